@@ -1,0 +1,81 @@
+package parser
+
+import "bytes"
+
+// bareEnd returns the length of the unquoted value that starts text, looking
+// from index i on. Such a value is JSON or fmt's output. It may hold spaces, so
+// it runs to the next " key=" outside brackets.
+func (p *Parser) bareEnd(text []byte, i int) int {
+	firstWord := true
+	space := -1 // the last space, while what follows it may be a key
+	for ; i < len(text); i++ {
+		switch text[i] {
+		case ' ':
+			if firstWord && isSelfDelimited(text[:i]) {
+				if equals, _ := keyEnd(text[i+1:]); equals >= 0 {
+					return i // the next key may have spaces of its own
+				}
+			}
+			firstWord, space = false, i
+		case '=':
+			if space >= 0 {
+				return space
+			}
+		case '"', '\n':
+			space = -1
+		case '{', '[':
+			end := p.nestedEnd(text, i)
+			if end < 0 {
+				// Any split would be a guess, and the line was probably cut.
+				p.entry.Partial = true
+				return len(text)
+			}
+			i, space = end-1, -1
+		}
+	}
+	return len(bytes.TrimRight(text, " "))
+}
+
+// nestedEnd is bracketsEnd for text that may be JSON, whose strings hide
+// brackets, or %+v output, whose quotes mean nothing.
+func (p *Parser) nestedEnd(text []byte, start int) int {
+	if !p.quotesUnreliable {
+		if end := bracketsEnd(text, start, true); end >= 0 {
+			return end
+		}
+		p.quotesUnreliable = true // a failure reads to the end, so only once a line
+	}
+	return bracketsEnd(text, start, false)
+}
+
+// isSelfDelimited reports whether a value is complete as it stands.
+func isSelfDelimited(value []byte) bool {
+	switch string(value) {
+	case "", "true", "false", "null", "<nil>":
+		return true
+	}
+	last := value[len(value)-1]
+	return last == '}' || last == ']' || numberEnd(value, 0) == len(value)
+}
+
+// numberEnd returns the index after the JSON number at text[start], or -1.
+func numberEnd(text []byte, start int) int {
+	i := start
+	if i < len(text) && text[i] == '-' {
+		i++
+	}
+	end := skipDigits(text, i)
+	if end == i {
+		return -1
+	}
+	if end < len(text) && text[end] == '.' {
+		end = skipDigits(text, end+1)
+	}
+	if end+1 < len(text) && text[end]|0x20 == 'e' {
+		if end++; text[end] == '+' || text[end] == '-' {
+			end++
+		}
+		end = skipDigits(text, end)
+	}
+	return end
+}

@@ -1,0 +1,205 @@
+package election
+
+import "github.com/fluentbitklog/fluent-bit-klog/parser"
+
+// kind is what a message means to the state machine.
+type kind uint8
+
+const (
+	// From client-go's elector.
+	attempt       kind = iota + 1
+	standby            // a try to acquire did not win
+	acquired           // the term starts
+	renewed            // a round of renewal worked
+	lockError          // a request failed, while acquiring or renewing
+	fastPathError      // the optimistic renewal failed; only a leader tries it
+	leaseUnusable      // coordinated election: the lease is missing or expired
+	heldByOther        // someone else holds the lease
+	endOfTerm          // coordinated election: the leader is told to yield
+	renewFailed        // the term is over
+	releaseError       // the term is over, and the lease was not handed back
+
+	// From event recorders and callbacks. These may be logged late.
+	becameLeader
+	stoppedLeading
+	newLeader // names the holder, who may be the process itself
+
+	// From the program around the elector.
+	programLost    // printed after a real loss only
+	programEnded   // printed after a loss and after a shutdown alike
+	programStopped // printed after a shutdown only
+	shutdownBegan
+	processStarted
+	deadlineSet
+)
+
+// wording is one way in which a kind of message is logged. See pattern for the
+// placeholders. A pair named "lock" gives the lease, and the entry's error
+// gives <err>, without being listed.
+type wording struct {
+	kind kind
+	text string // the pattern of the whole message
+
+	pairs []string                 // key=pattern, for each pair that must be there
+	file  string                   // the source file, if the text is too common alone
+	when  func(*parser.Entry) bool // any further condition
+	// named also accepts "name: text", as klog before v2.110 prints a logger's name.
+	named bool
+	// owns is the only well-known lease that a start marker may reset.
+	owns string
+}
+
+const (
+	controllerManagerLease = "kube-controller-manager"
+	schedulerLease         = "kube-scheduler"
+
+	electionEvent = "reason=LeaderElection"
+	electionLost  = "err=<_>leader election lost"
+)
+
+// wordings is tried in order. A new row needs a line in messages_test.go.
+var wordings = []wording{
+	// client-go up to v0.34
+	{kind: attempt, text: "attempting to acquire leader lease <lease>..."},
+	{kind: attempt, text: "attempting to acquire leader lease  <lease>..."},
+	{kind: attempt, text: "attempting to acquire leader lease..."},
+	{kind: standby, text: "failed to acquire lease <lease>"},
+	{kind: heldByOther, text: "lock is held by <holder> and has not yet expired"},
+	{kind: heldByOther, text: "lock is held by <holder> and has not yet expired: <lease>"},
+	{kind: acquired, text: "successfully acquired lease <lease>"},
+	{kind: renewed, text: "successfully renewed lease <lease>"},
+	{kind: lockError, text: "error retrieving resource lock <lease>: <err>"},
+	{kind: lockError, text: "error initially creating leader election record: <err>"},
+	{kind: lockError, text: "Failed to update lock: <err>"},
+	{kind: fastPathError, text: "Failed to update lock optimitically: <err>"}, // as spelt in v0.30 and v0.31
+	{kind: fastPathError, text: "Failed to update lock optimistically: <err>"},
+	{kind: renewFailed, text: "failed to renew lease <lease>: <err>"},
+	{kind: renewFailed, text: "failed to renew lease <lease>"},
+	{kind: releaseError, text: "Failed to release lock: <err>"},
+	{kind: leaseUnusable, text: "lease lock not found: <lease>"},
+	{kind: leaseUnusable, text: "lock has expired: <lease>"},
+	{kind: endOfTerm, text: "lock is marked as 'end of term': <lease>"},
+
+	// client-go from v0.35. A row requires the lock where other code has the same text.
+	{kind: attempt, text: "Attempting to acquire leader lease..."},
+	{kind: standby, text: "Failed to acquire lease", pairs: []string{"lock=<lease>"}},
+	{kind: heldByOther, text: "Lease is held by and has not yet expired", pairs: []string{"holder=<holder>"}},
+	{kind: heldByOther, text: "Lease is held and has not yet expired", pairs: []string{"holder=<holder>"}},
+	{kind: acquired, text: "Successfully acquired lease", pairs: []string{"lock=<lease>"}},
+	{kind: renewed, text: "Successfully renewed lease", pairs: []string{"lock=<lease>"}},
+	{kind: lockError, text: "Error retrieving lease lock", pairs: []string{"lock=<lease>"}},
+	{kind: lockError, text: "Error initially creating lease lock", pairs: []string{"lock=<lease>"}},
+	{kind: lockError, text: "Failed to update lease", pairs: []string{"lock=<lease>"}},
+	{kind: lockError, text: "Failed to update lock", pairs: []string{"lock=<lease>"}},
+	{kind: fastPathError, text: "Failed to update lease optimistically, falling back to slow path"},
+	{kind: renewFailed, text: "Failed to renew lease", pairs: []string{"lock=<lease>", "err=<err>"}},
+	{kind: releaseError, text: "error retrieving resource lock", pairs: []string{"lock=<lease>"}},
+	{kind: releaseError, text: "lease lock not found", pairs: []string{"lock=<lease>"}},
+	{kind: releaseError, text: "Failed to release lease", pairs: []string{"lock=<lease>"}},
+	{kind: releaseError, text: "Conflict when releasing lease, retrying"},
+	{kind: leaseUnusable, text: "Lease lock not found", pairs: []string{"lock=<lease>"}},
+	{kind: leaseUnusable, text: "Lease has expired", pairs: []string{"lock=<lease>"}},
+	{kind: endOfTerm, text: "Lease is marked as 'end of term'"},
+
+	// Events: printf, structured, controller-runtime up to v0.12, and from v0.13
+	{kind: becameLeader, text: "Event(<object>): type: 'Normal' reason: 'LeaderElection' <identity> became leader"},
+	{kind: stoppedLeading, text: "Event(<object>): type: 'Normal' reason: 'LeaderElection' <identity> stopped leading"},
+	{kind: becameLeader, text: "Event occurred", pairs: []string{electionEvent, "object=<object>", "message=<identity> became leader"}},
+	{kind: stoppedLeading, text: "Event occurred", pairs: []string{electionEvent, "object=<object>", "message=<identity> stopped leading"}},
+	{kind: becameLeader, text: "Normal", pairs: []string{electionEvent, "object=<object>", "message=<identity> became leader"}},
+	{kind: stoppedLeading, text: "Normal", pairs: []string{electionEvent, "object=<object>", "message=<identity> stopped leading"}},
+	{kind: becameLeader, text: "<identity> became leader", pairs: []string{electionEvent, "object=<object>"}, named: true},
+	{kind: stoppedLeading, text: "<identity> stopped leading", pairs: []string{electionEvent, "object=<object>"}, named: true},
+
+	// kube-controller-manager, cloud-controller-manager and kube-scheduler
+	{kind: programLost, text: "leaderelection lost"},
+	{kind: programLost, text: "Leaderelection lost"},
+	{kind: programLost, text: "migration leaderelection lost"},
+	{kind: programLost, text: "lost master"}, // also cluster-autoscaler and VPA
+	{kind: programEnded, text: "leaderelection lost/stopped"},
+	{kind: programEnded, text: "migration leaderelection lost/stopped"},
+	{kind: programStopped, text: "Requested to terminate. Exiting."},
+	{kind: programStopped, text: "Requested to terminate, exiting"},
+	{kind: processStarted, text: "Version: <version>"}, // also CSI sidecars
+	{kind: processStarted, text: "Starting", pairs: []string{"version=v<version>"}, when: hasOnePair, owns: controllerManagerLease},
+	{kind: processStarted, text: "Starting Kubernetes Scheduler version <version>", owns: schedulerLease},
+	{kind: processStarted, text: "Starting Kubernetes Scheduler", pairs: []string{"version=<version>"}, owns: schedulerLease},
+	{kind: deadlineSet, text: `FLAG: --leader-elect-renew-deadline="<duration>"`},
+	{kind: deadlineSet, text: `FLAG: --leader-election-renew-deadline="<duration>"`},
+
+	// cluster-autoscaler
+	{kind: processStarted, text: "Cluster Autoscaler <version>", when: endsInDigit},
+
+	// controller-runtime
+	{kind: programLost, text: "problem running manager", pairs: []string{electionLost}, named: true},
+	{kind: programLost, text: "Failed to run manager", pairs: []string{electionLost}},
+	{kind: programStopped, text: "error received after stop sequence was engaged", pairs: []string{electionLost}, named: true},
+	{kind: processStarted, text: "starting manager"},
+
+	// OpenShift's library-go. Its first row must precede cert-manager's.
+	{kind: programEnded, text: "leader election lost", when: mayBeWarning},
+	{kind: shutdownBegan, text: "Received SIGTERM or SIGINT signal, shutting down controller."},
+	{kind: shutdownBegan, text: "Restart triggered because of <_>"},
+	{kind: processStarted, text: "<word> version <version>", file: "builder.go"},
+	{kind: deadlineSet, text: "The leader election gives <retries> retries and <_> Worst graceful lease acquisition is <duration>."},
+
+	// cert-manager
+	{kind: programLost, text: "leader election lost"},
+	{kind: programLost, text: "error running manager: leader election lost"},
+	{kind: programLost, text: "error running manager", pairs: []string{electionLost}, named: true},
+	{kind: programLost, text: "error while executing", pairs: []string{electionLost}, named: true},
+	{kind: programLost, text: "error executing command", pairs: []string{electionLost}, named: true},
+	{kind: processStarted, text: "starting cert-manager controller"},
+	{kind: processStarted, text: "starting cert-manager ca-injector"},
+	{kind: processStarted, text: "starting controller", pairs: []string{"version=<version>"}, named: true},
+
+	// CSI sidecars
+	{kind: becameLeader, text: "became leader, starting"},
+	{kind: programEnded, text: "stopped leading"},
+	{kind: programEnded, text: "Stopped leading"},
+	{kind: newLeader, text: "new leader detected, current leader: <holder>"},
+	{kind: newLeader, text: "New leader detected", pairs: []string{"leader=<holder>"}},
+	{kind: processStarted, text: "Version", pairs: []string{"version=<version>"}, when: hasOnePair},
+
+	// ingress-nginx
+	{kind: becameLeader, text: "I am the new leader"},
+	{kind: programEnded, text: "I am not leader anymore"},
+	{kind: newLeader, text: "New leader elected", pairs: []string{"identity=<holder>"}},
+	{kind: newLeader, text: "new leader elected: <holder>"},
+	{kind: shutdownBegan, text: "Received SIGTERM, shutting down"},
+	{kind: processStarted, text: "Starting NGINX Ingress controller"},
+
+	// client-go's example, which many programs copy
+	{kind: programEnded, text: "leader lost: <identity>"},
+	{kind: programEnded, text: "Leader lost", pairs: []string{"identity=<identity>"}},
+	{kind: shutdownBegan, text: "Received termination, signaling shutdown"},
+
+	// knative
+	{kind: becameLeader, text: `"<identity>" has started leading "<name>"`},
+	{kind: programEnded, text: `"<identity>" has stopped leading "<name>"`},
+	{kind: processStarted, text: "Running with Standard leader election"},
+
+	// kube-vip
+	{kind: programEnded, text: "lost leadership, restarting kube-vip"},
+	{kind: programEnded, text: "This node is becoming a follower within the cluster"},
+	{kind: newLeader, text: "Node [<holder>] is assuming leadership of the cluster"},
+	{kind: processStarted, text: "Starting kube-vip.io [<version>]"},
+
+	// k3s and Rancher
+	{kind: programLost, text: "leaderelection lost for <name>"},
+	{kind: programStopped, text: "requested to terminate, exiting"},
+	{kind: processStarted, text: "Starting k3s v<_>"},
+}
+
+// hasOnePair tells a program's start from that of a controller inside it.
+func hasOnePair(entry *parser.Entry) bool { return len(entry.Pairs) == 1 }
+
+func endsInDigit(entry *parser.Entry) bool {
+	last := entry.Message[len(entry.Message)-1]
+	return '0' <= last && last <= '9'
+}
+
+// mayBeWarning allows for JSON and zap, to which klog passes warnings as info.
+func mayBeWarning(entry *parser.Entry) bool {
+	return entry.Severity == parser.Warning || entry.Severity == parser.Info && entry.Format != parser.Text
+}

@@ -1,0 +1,188 @@
+package parser
+
+import "bytes"
+
+// expecting is what a Follower takes as the next line of its entry.
+type expecting uint8
+
+const (
+	expectNothing expecting = iota
+	expectBlockLine
+	expectTraceStep
+	expectGoroutine     // straight after a fatal line
+	expectFrame         // inside a goroutine dump
+	expectFrameLocation // after a function's name in a dump
+)
+
+// maxKeptBlock is the most block buffer that a Follower keeps for reuse.
+const maxKeptBlock = 16 << 10
+
+// Follower recognises the later lines of an entry where the format proves that
+// they belong to it: the lines of a key=< block, the steps of an API server
+// trace, and the goroutine dump after a fatal line. Use one for each output
+// stream of a process. The zero value is ready to use.
+type Follower struct {
+	expect  expecting
+	header  []byte // the entry's header
+	traceID []byte // "Trace[id]: "
+	block   []byte // the entry so far, while a block is open; empty if given up
+	closed  bool   // the last line closed the entry's last block
+}
+
+// Begin makes entry, which Parse has just read from line, the one to follow.
+func (f *Follower) Begin(entry *Entry, line []byte) {
+	if f.expect != expectNothing || f.closed {
+		f.end()
+	}
+	if entry.Format != Text {
+		return
+	}
+	if entry.inBlock {
+		f.expect = expectBlockLine
+		f.block = append(f.block, trimLineEnd(line)...)
+	} else if id := traceID(entry.Body); id != nil && !endsTrace(entry.Body) {
+		f.expect = expectTraceStep
+		f.traceID = append(f.traceID[:0], id...)
+	} else if entry.Severity == Fatal {
+		f.expect = expectGoroutine
+	} else {
+		return
+	}
+	f.header = append(f.header[:0], headerOf(line)...)
+}
+
+// headerOf returns the start of a line that is known to have a header.
+func headerOf(line []byte) []byte {
+	line = trimGlogWarning(trimLineEnd(line))
+	var entry Entry
+	body, _ := entry.readHeader(line)
+	return line[:len(line)-len(body)]
+}
+
+// Open reports whether the next line may continue an entry.
+func (f *Follower) Open() bool { return f.expect != expectNothing }
+
+// Continues reports whether line is the entry's next line. Any other line ends
+// the entry, unless it is empty: some readers drop those and some keep them.
+func (f *Follower) Continues(line []byte) bool {
+	line = trimLineEnd(line)
+	var continues bool
+	switch f.expect {
+	case expectNothing:
+		return false
+	case expectBlockLine:
+		continues = f.continuesBlock(line)
+	case expectTraceStep:
+		if continues = bytes.HasPrefix(line, f.traceID); continues && endsTrace(line) {
+			f.expect = expectNothing
+		}
+	default:
+		continues = f.continuesDump(line)
+	}
+	if !continues && len(line) > 0 {
+		f.end()
+	}
+	return continues
+}
+
+// Buffered returns the bytes held to parse an entry with blocks as a whole.
+func (f *Follower) Buffered() int { return cap(f.block) }
+
+// Discard frees what Buffered counts. An open entry is still followed, but its
+// last line will be Partial and have no pairs.
+func (f *Follower) Discard() { f.block = nil }
+
+func (f *Follower) end() {
+	f.expect, f.closed, f.block = expectNothing, false, f.block[:0]
+	if cap(f.block) > maxKeptBlock {
+		f.Discard()
+	}
+}
+
+func (f *Follower) continuesBlock(line []byte) bool {
+	if closesBlock(line) {
+		if !hasSuffix(line, "=<") {
+			f.expect, f.closed = expectNothing, true
+		}
+	} else if _, indented := cutIndent(line); !indented {
+		return false
+	}
+	if len(f.block)+1+len(line) > maxTextBytes {
+		f.Discard()
+	} else if len(f.block) > 0 {
+		f.block = append(append(f.block, '\n'), line...)
+	}
+	return true
+}
+
+func (f *Follower) continuesDump(line []byte) bool {
+	switch {
+	case isGoroutineHeader(line):
+		f.expect = expectFrame
+	case f.expect == expectGoroutine:
+		return false
+	case isFrame(line):
+		f.expect = expectFrameLocation
+	case len(line) == 0 || hasPrefix(line, "...") && hasSuffix(line, " elided..."):
+		f.expect = expectFrame
+	default:
+		_, indented := cutIndent(line)
+		located := indented && f.expect == expectFrameLocation
+		f.expect = expectFrame
+		return located
+	}
+	return true
+}
+
+// traceID returns the "Trace[id]: " that starts text, or nil.
+func traceID(text []byte) []byte {
+	const open, shut = "Trace[", "]: "
+	if !hasPrefix(text, open) {
+		return nil
+	}
+	end := skipDigits(text, len(open))
+	if digits := end - len(open); digits == 0 || digits > 20 || !hasPrefix(text[end:], shut) {
+		return nil
+	}
+	return text[:end+len(shut)]
+}
+
+func endsTrace(text []byte) bool { return hasSuffix(text, "s] END") }
+
+func isGoroutineHeader(line []byte) bool {
+	const word = "goroutine "
+	return hasPrefix(line, word) && skipDigits(line, len(word)) > len(word) && hasSuffix(line, "]:")
+}
+
+// isFrame recognises "pkg.(*T).Method(0x1, 0x2)" and "created by pkg.f".
+func isFrame(line []byte) bool {
+	if hasPrefix(line, "created by ") {
+		return true
+	}
+	open := bytes.LastIndexByte(line, '(')
+	if open <= 0 || !hasSuffix(line, ")") {
+		return false
+	}
+	function := line[:open]
+	return !bytes.ContainsAny(function, " \t") && (bytes.IndexByte(function, '.') > 0 || string(function) == "panic")
+}
+
+// ParseContinuation returns the entry for a line that f.Continues has just
+// accepted. It has the first line's header and this line as its Body. The line
+// that closes the last block also has the whole entry's Message and pairs.
+func (p *Parser) ParseContinuation(f *Follower, line []byte) *Entry {
+	entry := &p.entry
+	if f.closed && len(f.block) > 0 {
+		p.parseText(f.block)
+	} else {
+		p.parseText(f.header)
+		entry.Message, entry.Partial = nil, f.closed
+	}
+	entry.Format, entry.Body = Continuation, nil
+	if line = trimLineEnd(line); len(line) <= maxTextBytes {
+		entry.Body = p.validUTF8(line)
+	} else {
+		entry.Partial = true
+	}
+	return entry
+}

@@ -1,0 +1,83 @@
+package parser
+
+import "bytes"
+
+const (
+	// maxKeyBytes keeps a key well inside what a search index takes as a term.
+	maxKeyBytes = 1024
+	// mostKeysScanned is the count of pairs above which repeated keys are found
+	// through a map, so that a large MaxPairs does not make parsing quadratic.
+	mostKeysScanned = DefaultMaxPairs
+)
+
+var emptyKey = []byte("_")
+
+// addPair records a pair. Of repeated keys the last value wins.
+func (p *Parser) addPair(key, value []byte) {
+	entry := &p.entry
+	switch {
+	case string(key) == "err":
+		entry.Err = value
+		return
+	case string(key) == "logger":
+		entry.Logger = value
+		return
+	case len(key) > maxKeyBytes:
+		entry.Partial = true
+		return
+	}
+
+	key = p.fieldName(key)
+	limit := p.MaxPairs
+	if limit <= 0 {
+		limit = DefaultMaxPairs
+	}
+	switch i := p.indexOf(key); {
+	case i >= 0:
+		entry.Pairs[i].Value = value
+	case len(entry.Pairs) < limit:
+		entry.Pairs = append(entry.Pairs, Pair{key, value})
+	default:
+		entry.Partial = true
+	}
+}
+
+// fieldName replaces what Elasticsearch would read as a path, or reject.
+func (p *Parser) fieldName(key []byte) []byte {
+	if len(key) == 0 {
+		return emptyKey
+	}
+	if bytes.IndexByte(key, '.') < 0 {
+		return key
+	}
+	start := len(p.scratch)
+	for _, c := range key {
+		if c == '.' {
+			c = '_'
+		}
+		p.scratch = append(p.scratch, c)
+	}
+	return p.scratch[start:]
+}
+
+func (p *Parser) indexOf(key []byte) int {
+	pairs := p.entry.Pairs
+	if len(pairs) <= mostKeysScanned {
+		for i := range pairs {
+			if bytes.Equal(pairs[i].Key, key) {
+				return i
+			}
+		}
+		return -1
+	}
+	if p.keyIndex == nil {
+		p.keyIndex = make(map[string]int)
+	}
+	for i := len(p.keyIndex); i < len(pairs); i++ {
+		p.keyIndex[string(pairs[i].Key)] = i
+	}
+	if i, ok := p.keyIndex[string(key)]; ok {
+		return i
+	}
+	return -1
+}

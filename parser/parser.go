@@ -1,0 +1,89 @@
+// Package parser reads the log lines of Kubernetes components: klog's text
+// format in all its versions, glog's and klogr's variants of it, and klog's
+// JSON format.
+//
+// Parsing takes time linear in the length of the line and, once a Parser is
+// warm, does not allocate.
+package parser
+
+const (
+	// DefaultMaxPairs is the limit of a Parser whose MaxPairs is zero.
+	DefaultMaxPairs = 64
+
+	// maxTextBytes is the length beyond which only a line's header is read.
+	maxTextBytes = 4 << 20
+	// maxKeptScratch is the most scratch space that outlives Release.
+	maxKeptScratch = 256 << 10
+)
+
+// Parser turns lines into entries. The zero value is ready to use. A Parser
+// must not be used by two goroutines at once.
+type Parser struct {
+	// MaxPairs limits Entry.Pairs. Later keys make the entry Partial.
+	MaxPairs int
+
+	entry    Entry
+	scratch  []byte         // decoded text of the current entry
+	keyIndex map[string]int // position in entry.Pairs, for lines with many keys
+	// quotesUnreliable is set once a line's quotes have failed to pair up.
+	quotesUnreliable bool
+}
+
+// Parse reads one line, or one entry whose lines are joined, with or without
+// its final line end. It reports false if that is not klog.
+func (p *Parser) Parse(line []byte) (*Entry, bool) {
+	if len(line) == 0 {
+		return nil, false
+	}
+	switch line[0] {
+	case 'I', 'W', 'E', 'F':
+		return &p.entry, p.parseText(trimLineEnd(line))
+	case '{':
+		return &p.entry, mayBeJSONKlog(line) && p.parseJSON(trimLineEnd(line))
+	}
+	return nil, false
+}
+
+// Release drops the Parser's references to the lines it has read, and any
+// large buffer. Call it before freeing memory that held them.
+func (p *Parser) Release() {
+	clear(p.entry.Pairs[:cap(p.entry.Pairs)])
+	p.begin(0)
+	if cap(p.scratch) > maxKeptScratch {
+		p.scratch = nil
+	}
+}
+
+// begin starts a new entry and keeps the buffers of the last.
+func (p *Parser) begin(format Format) *Entry {
+	pairs := p.entry.Pairs[:0]
+	p.entry = Entry{}
+	p.entry.Format, p.entry.Pairs = format, pairs
+	p.scratch = p.scratch[:0]
+	p.keyIndex = nil
+	p.quotesUnreliable = false
+	return &p.entry
+}
+
+func (p *Parser) parseText(line []byte) bool {
+	line = trimGlogWarning(line)
+	if !mayBeHeader(line) {
+		return false
+	}
+	entry := p.begin(Text)
+	oversized := len(line) > maxTextBytes
+	if oversized {
+		line = line[:maxHeaderBytes]
+	}
+	body, ok := entry.readHeader(p.validUTF8(line))
+	switch {
+	case !ok:
+		return false
+	case oversized:
+		entry.Partial = true
+	default:
+		entry.Body = body
+		p.readBody(body)
+	}
+	return true
+}
