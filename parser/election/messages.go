@@ -92,7 +92,7 @@ var wordings = []wording{
 	{kind: lockError, text: "Failed to update lease", pairs: []string{"lock=<lease>"}},
 	{kind: lockError, text: "Failed to update lock", pairs: []string{"lock=<lease>"}},
 	{kind: fastPathError, text: "Failed to update lease optimistically, falling back to slow path"},
-	{kind: renewFailed, text: "Failed to renew lease", pairs: []string{"lock=<lease>", "err=<err>"}},
+	{kind: renewFailed, text: "Failed to renew lease", pairs: []string{"lock=<lease>"}},
 	{kind: releaseError, text: "error retrieving resource lock", pairs: []string{"lock=<lease>"}},
 	{kind: releaseError, text: "lease lock not found", pairs: []string{"lock=<lease>"}},
 	{kind: releaseError, text: "Failed to release lease", pairs: []string{"lock=<lease>"}},

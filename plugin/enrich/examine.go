@@ -1,0 +1,121 @@
+package enrich
+
+import (
+	"time"
+
+	"github.com/fluentbitklog/fluent-bit-klog/parser"
+	"github.com/fluentbitklog/fluent-bit-klog/parser/election"
+	"github.com/fluentbitklog/fluent-bit-klog/plugin/event"
+)
+
+// finding is what there is to add to a record.
+type finding struct {
+	entry  *parser.Entry    // nil if the record is not klog and gets leader fields only
+	source *event.Member    // the text's member; nil for a merged record
+	time   time.Time        // the line's own; zero if it has none
+	status *election.Status // nil if there is no election state
+}
+
+// examine decides what the current record is, and moves its stream on.
+// It reports whether there is anything to add.
+func (e *Enricher) examine(found *finding) bool {
+	if len(e.events.Members) == 0 {
+		return false
+	}
+	text := e.findText(found)
+	entry, isKlog := e.parser.Parse(text)
+	if !isKlog && e.mayBeMerged(found.source) {
+		text, found.source = e.unmerge(), nil
+		entry, isKlog = e.parser.Parse(text)
+	}
+	// Most records on a node are not klog, and leave here.
+	if !isKlog && !e.open.anyUnderTag() && e.options.leader != leaderAll {
+		return false
+	}
+
+	e.record.inspect(&e.events, e.vocabulary)
+	if e.record.taken&markFields != 0 {
+		return false
+	}
+	if isKlog {
+		e.examineKlog(found, entry, text)
+		return true
+	}
+	s := e.findStream()
+	if s != nil && found.source != nil && e.examineContinuation(found, s, text) {
+		return true
+	}
+	return e.options.leader == leaderAll && e.examineForeign(found, s, text)
+}
+
+// findText returns the value of the first text key that the record has, if
+// that is a string.
+func (e *Enricher) findText(found *finding) []byte {
+	for _, key := range e.textKeys {
+		if member, _ := findMember(&e.events, key); member != nil {
+			if text, ok := e.events.Value(member).Text(); ok {
+				found.source = member
+				return text
+			}
+			break
+		}
+	}
+	return nil
+}
+
+func (e *Enricher) examineKlog(found *finding, entry *parser.Entry, text []byte) {
+	s := e.findOrAddStream()
+	if entry.HasPID {
+		s.sawHeader(entry.PID)
+	}
+	p := e.streams.use(s, s.pid)
+
+	found.entry, found.time = entry, entry.Time
+	if entry.Format == parser.Text {
+		found.time = e.headerTime(s, entry.Clock)
+	}
+	if e.options.leader != leaderOff {
+		found.status = e.observe(p, entry, found.time)
+	}
+	e.open.begin(s, e.record.stdout, found, text)
+}
+
+func (e *Enricher) examineContinuation(found *finding, s *stream, text []byte) bool {
+	open := e.open.continued(s, e.record.stdout, text)
+	if open == nil {
+		return false
+	}
+	found.entry = e.parser.ParseContinuation(&open.follower, text)
+	found.time, found.status = open.time, &open.status
+	// An election error of several lines gives its cause and lease only now.
+	if e.options.leader != leaderOff && election.Concerns(found.entry) {
+		found.status = e.observe(e.streams.use(s, open.pid), found.entry, open.time)
+	}
+	return true
+}
+
+// examineForeign gives a record that is not klog the state of its process.
+// s is nil if the stream is not known yet.
+func (e *Enricher) examineForeign(found *finding, s *stream, text []byte) bool {
+	entry, parsed := e.parser.ParseForeign(text)
+	if parsed && election.Concerns(entry) {
+		s = e.findOrAddStream()
+	} else if s == nil || !s.hasElection() {
+		return false
+	}
+
+	p := e.streams.use(s, s.pid)
+	switch {
+	case parsed:
+		found.status = e.observe(p, entry, entry.Time)
+	case e.record.stamped():
+		found.status = e.observe(p, &parser.Entry{}, time.Time{})
+	default: // the time of reading would prove no recovery
+		found.status = e.recall(p)
+	}
+
+	// Without one of these, a second pass could not tell that the record is done.
+	status, omitted := found.status, e.options.omitted
+	return status != nil && (status.State != election.Unknown && !omitted.has(fieldState) ||
+		status.Event != "" && !omitted.has(fieldEvent))
+}

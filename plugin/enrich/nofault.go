@@ -1,0 +1,5 @@
+//go:build !faultinject
+
+package enrich
+
+func injectFault(*finding) {}

@@ -1,0 +1,167 @@
+package enrich
+
+import (
+	"cmp"
+	"regexp"
+
+	"github.com/fluentbitklog/fluent-bit-klog/parser"
+	"github.com/fluentbitklog/fluent-bit-klog/parser/election"
+	"github.com/fluentbitklog/fluent-bit-klog/plugin/metrics"
+)
+
+var (
+	recordsFamily = &metrics.Family{Name: "records_total", Help: "Records recognised as klog.", Labels: []string{"severity"}}
+	skippedFamily = &metrics.Family{Name: "skipped_records_total", Help: "Records passed on unchanged."}
+	partialFamily = &metrics.Family{Name: "partial_records_total", Help: "Records marked klog_partial."}
+	faultsFamily  = &metrics.Family{Name: "faults_total", Help: "Chunks passed on untouched after a fault, and troubles with the state file.", Labels: []string{"kind"}}
+	streamsFamily = &metrics.Family{Name: "streams", Help: "Processes remembered.", Gauge: true}
+	evictedFamily = &metrics.Family{Name: "evicted_streams_total", Help: "Processes forgotten because of max_streams."}
+
+	transitionsFamily = &metrics.Family{Name: "leader_transitions_total", Help: "Changes of election state, by the new state.", Labels: []string{"lease", "state"}}
+	lossesFamily      = &metrics.Family{Name: "leader_losses_total", Help: "Leases lost.", Labels: []string{"lease", "cause"}}
+	stateFamily       = &metrics.Family{Name: "leader_state", Help: "1 for the last known election state.", Labels: []string{"lease", "state"}, Gauge: true}
+	evidenceFamily    = &metrics.Family{Name: "leader_last_evidence_timestamp_seconds", Help: "Time of the last line behind leader_state.", Labels: []string{"lease"}, Gauge: true}
+)
+
+const (
+	// maxLeaseLabels bounds the label "lease", whose values come from logs.
+	maxLeaseLabels = 100
+	unknownLabel   = "unknown"
+	otherLabel     = "other"
+)
+
+// plainLabel needs no escaping in any of Fluent Bit's metric formats.
+var plainLabel = regexp.MustCompile(`^[\w.:/-]+$`)
+
+// stats is an Enricher's metrics.
+type stats struct {
+	set metrics.Set
+
+	bySeverity                       [parser.Fatal + 1]*metrics.Series
+	skipped, partial                 *metrics.Series
+	panics, unreadable, stateTrouble *metrics.Series
+	streams, evicted                 *metrics.Series
+
+	leases    map[string]*leaseStats // by label
+	unsettled []*process             // observed in this chunk
+}
+
+// leaseStats is the metrics of one lease. The arrays are indexed by state.
+type leaseStats struct {
+	transitions, states [election.Stopped + 1]*metrics.Series
+	losses              map[election.Cause]*metrics.Series
+	evidence            *metrics.Series
+	// shown is the process whose state the gauges show. Of several with the
+	// lease, it is the last to change state or to speak while it leads.
+	shown   *process
+	shownAt int64
+}
+
+func newStats() *stats {
+	s := &stats{leases: make(map[string]*leaseStats)}
+	for severity := range s.bySeverity {
+		s.bySeverity[severity] = s.set.New(recordsFamily, cmp.Or(parser.Severity(severity).String(), unknownLabel))
+	}
+	s.skipped, s.partial = s.set.New(skippedFamily), s.set.New(partialFamily)
+	s.panics = s.set.New(faultsFamily, "panic")
+	s.unreadable = s.set.New(faultsFamily, "unreadable_chunk")
+	s.stateTrouble = s.set.New(faultsFamily, "state_file")
+	s.streams, s.evicted = s.set.New(streamsFamily), s.set.New(evictedFamily)
+	return s
+}
+
+func (s *stats) enriched(entry *parser.Entry) {
+	s.bySeverity[entry.Severity].Inc()
+	if entry.Partial {
+		s.partial.Inc()
+	}
+}
+
+// observed counts a transition, and leaves the gauges to settle.
+func (s *stats) observed(p *process, status *election.Status) {
+	s.unsettle(p)
+	if !status.Changed {
+		return
+	}
+	lease := s.lease(status.Lease)
+	lease.shown = p
+	lease.transitions[status.State].Inc()
+	if status.State == election.Lost {
+		cmp.Or(lease.losses[status.Cause], lease.losses[""]).Inc()
+	}
+}
+
+func (s *stats) unsettle(p *process) {
+	if !p.unsettled {
+		p.unsettled, s.unsettled = true, append(s.unsettled, p)
+	}
+}
+
+// settle brings the gauges up to date, once a chunk.
+func (s *stats) settle(streams int) {
+	s.streams.Set(float64(streams))
+	for _, p := range s.unsettled {
+		p.unsettled = false
+		if revision := p.election.Revision(); revision != p.settledRevision {
+			p.settledRevision = revision
+			s.hide(p) // a restart may have dropped a lease
+		}
+		for name, state := range p.election.Leases() {
+			if lease := s.lease(name); lease.shown == p || lease.shown == nil || state.Leading() {
+				lease.shown = p
+				lease.show(state, p.seenAt)
+			}
+		}
+	}
+	clear(s.unsettled)
+	s.unsettled = s.unsettled[:0]
+}
+
+func (s *stats) hide(p *process) {
+	for _, lease := range s.leases {
+		if lease.shown == p {
+			lease.show(election.Unknown, p.seenAt)
+		}
+	}
+}
+
+func (l *leaseStats) show(current election.State, at int64) {
+	for state := election.Candidate; state <= election.Stopped; state++ {
+		if state == current {
+			l.states[state].Set(1)
+		} else {
+			l.states[state].Set(0)
+		}
+	}
+	l.shownAt = at
+	l.evidence.Set(float64(at) / 1e6)
+}
+
+func (l *leaseStats) showIfLater(state election.State, at int64) {
+	if at >= l.shownAt {
+		l.show(state, at)
+	}
+}
+
+// lease returns a lease's metrics. They all start at 0 when it is first seen,
+// since increase() misses a counter that appears at 1.
+func (s *stats) lease(name string) *leaseStats {
+	label := cmp.Or(name, unknownLabel)
+	if s.leases[label] == nil && name != "" && (len(s.leases) >= maxLeaseLabels || !plainLabel.MatchString(name)) {
+		label = otherLabel
+	}
+	if l := s.leases[label]; l != nil {
+		return l
+	}
+
+	l := &leaseStats{losses: make(map[election.Cause]*metrics.Series), evidence: s.set.New(evidenceFamily, label)}
+	for state := election.Candidate; state <= election.Stopped; state++ {
+		l.transitions[state] = s.set.New(transitionsFamily, label, state.String())
+		l.states[state] = s.set.New(stateFamily, label, state.String())
+	}
+	for _, cause := range append(election.LossCauses(), "") {
+		l.losses[cause] = s.set.New(lossesFamily, label, cmp.Or(string(cause), unknownLabel))
+	}
+	s.leases[label] = l
+	return l
+}

@@ -1,0 +1,107 @@
+package event
+
+import (
+	"encoding/binary"
+	"math"
+	"time"
+)
+
+// Copy describes how AppendCopy changes the event that it copies.
+type Copy struct {
+	// Time replaces the event's, unless it is zero or Fluent Bit cannot hold it.
+	Time time.Time
+	// Without is a member to leave out, or nil.
+	Without *Member
+}
+
+// Growing is a copied record that members are being appended to.
+type Growing struct {
+	header int // index of its map header
+}
+
+// mostAdded bounds the members that may be appended to a copy.
+const mostAdded = 256
+
+// AppendCopy appends the current event, which must have members, to dst. The
+// caller may append keys and values, and must then call Finish.
+func (r *Reader) AppendCopy(dst []byte, how Copy) ([]byte, Growing) {
+	// Hosts read the seconds as signed, and drop an event where they are negative.
+	if seconds := how.Time.Unix(); seconds >= 0 && seconds <= math.MaxInt32 {
+		dst = append(append(dst, r.chunk[r.start:r.timeStart]...), codeFixExt8, 0)
+		dst = binary.BigEndian.AppendUint64(dst, uint64(seconds)<<32|uint64(how.Time.Nanosecond()))
+		dst = append(dst, r.chunk[r.timeEnd:r.record]...)
+	} else {
+		dst = append(dst, r.chunk[r.start:r.record]...)
+	}
+
+	growing := Growing{header: len(dst)}
+	count, from := len(r.Members), r.Members[0].start
+	if how.Without != nil {
+		count--
+	}
+	if count <= math.MaxUint16-mostAdded {
+		dst = append(dst, codeMap16, byte(count>>8), byte(count))
+	} else {
+		dst = binary.BigEndian.AppendUint32(append(dst, codeMap32), uint32(count))
+	}
+	if m := how.Without; m != nil {
+		dst, from = append(dst, r.chunk[from:m.start]...), m.end
+	}
+	return append(dst, r.chunk[from:r.end]...), growing
+}
+
+// Finish counts the appended members into the record, which is in out.
+func (g Growing) Finish(out []byte, added int) {
+	if size := out[g.header+1:]; out[g.header] == codeMap16 {
+		binary.BigEndian.PutUint16(size, binary.BigEndian.Uint16(size)+uint16(added))
+	} else {
+		binary.BigEndian.PutUint32(size, binary.BigEndian.Uint32(size)+uint32(added))
+	}
+}
+
+// AppendString appends text as a msgpack string.
+func AppendString[T string | []byte](dst []byte, text T) []byte {
+	switch n := len(text); {
+	case n < 32:
+		dst = append(dst, codeFixStr|byte(n))
+	case n <= math.MaxUint8:
+		dst = append(dst, codeStr8, byte(n))
+	case n <= math.MaxUint16:
+		dst = append(dst, codeStr16, byte(n>>8), byte(n))
+	default:
+		dst = binary.BigEndian.AppendUint32(append(dst, codeStr32), uint32(n))
+	}
+	return append(dst, text...)
+}
+
+// AppendInt appends an integer.
+func AppendInt(dst []byte, n int64) []byte {
+	switch {
+	case uint64(n) < 128:
+		return append(dst, byte(n))
+	case uint64(n) <= math.MaxUint16:
+		return append(dst, codeUint16, byte(n>>8), byte(n))
+	case uint64(n) <= math.MaxUint32:
+		return binary.BigEndian.AppendUint32(append(dst, codeUint32), uint32(n))
+	}
+	return binary.BigEndian.AppendUint64(append(dst, codeInt64), uint64(n))
+}
+
+// AppendFloat appends a float of 64 bits.
+func AppendFloat(dst []byte, f float64) []byte {
+	return binary.BigEndian.AppendUint64(append(dst, codeFloat64), math.Float64bits(f))
+}
+
+// AppendTrue appends the boolean true.
+func AppendTrue(dst []byte) []byte { return append(dst, codeTrue) }
+
+// AppendMapHeader starts a map of count members.
+func AppendMapHeader(dst []byte, count int) []byte {
+	switch {
+	case count < 16:
+		return append(dst, codeFixMap|byte(count))
+	case count <= math.MaxUint16:
+		return append(dst, codeMap16, byte(count>>8), byte(count))
+	}
+	return binary.BigEndian.AppendUint32(append(dst, codeMap32), uint32(count))
+}
