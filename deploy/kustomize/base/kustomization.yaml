@@ -1,0 +1,19 @@
+# On its own this serves the metrics and sends the logs nowhere. An overlay
+# replaces output.conf and adds the settings that it names.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+namespace: fluent-bit-klog
+resources:
+  - namespace.yaml
+  - rbac.yaml
+  - daemonset.yaml
+components:
+  - ../images
+configMapGenerator:
+  - name: fluent-bit-config
+    files:
+      - fluent-bit.conf
+      - output.conf
+  - name: fluent-bit-settings
+    literals:
+      - KEEP_ORIGINAL=on

@@ -1,0 +1,18 @@
+# Sends OTLP over HTTP.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+namespace: fluent-bit-klog
+resources:
+  - ../base
+configMapGenerator:
+  - name: fluent-bit-config
+    behavior: merge
+    files:
+      - output.conf
+  - name: fluent-bit-settings
+    behavior: merge
+    literals:
+      - SINK_HOST=otel-collector.logging.svc
+      - SINK_PORT=4318
+      - SINK_TLS=off
+      - KEEP_ORIGINAL=off

@@ -1,0 +1,154 @@
+# A Fluent Bit under fluent-operator (3.10) that sends container logs to Elasticsearch.
+# Set the image and the sink, and install deploy/index-templates/elasticsearch.json
+# first. The comments in deploy/kustomize give the reasons for the settings.
+apiVersion: fluentbit.fluent.io/v1alpha2
+kind: FluentBit
+metadata:
+  name: fluent-bit-klog
+  namespace: fluent
+  labels:
+    app.kubernetes.io/name: fluent-bit-klog
+spec:
+  image: ghcr.io/fluent/fluent-operator/fluent-bit:5.1.1
+  fluentBitConfigName: fluent-bit-klog
+  # These go to the image's watcher, which hands one -e on to Fluent Bit.
+  args: [-e, /fluent-bit/klog/flb-filter_klog.so]
+  initContainers:
+    - name: install-klog
+      image: registry.example.com/fluent-bit-klog:replace-me
+      args: [install, /fluent-bit/klog]
+      securityContext:
+        runAsNonRoot: true
+        allowPrivilegeEscalation: false
+        readOnlyRootFilesystem: true
+        capabilities:
+          drop: [ALL]
+      volumeMounts:
+        - {name: klog, mountPath: /fluent-bit/klog}
+  volumes:
+    - name: klog
+      emptyDir: {}
+  volumesMounts:
+    - {name: klog, mountPath: /fluent-bit/klog, readOnly: true}
+  # Mounted at /fluent-bit/tail.
+  positionDB:
+    hostPath: {path: /var/lib/fluent-bit-klog, type: DirectoryOrCreate}
+  envVars:
+    - {name: SINK_HOST, value: elasticsearch.logging.svc}
+    - {name: SINK_PORT, value: "9200"}
+    - {name: SINK_TLS, value: "on"}
+    - name: SINK_USER
+      valueFrom:
+        secretKeyRef: {name: fluent-bit-sink, key: SINK_USER, optional: true}
+    - name: SINK_PASSWORD
+      valueFrom:
+        secretKeyRef: {name: fluent-bit-sink, key: SINK_PASSWORD, optional: true}
+  annotations:
+    fluentbit.io/exclude: "true"
+  tolerations:
+    - {key: node-role.kubernetes.io/control-plane, operator: Exists}
+    - {key: node-role.kubernetes.io/master, operator: Exists}
+  containerSecurityContext:
+    runAsUser: 0
+    allowPrivilegeEscalation: false
+    readOnlyRootFilesystem: true
+    capabilities:
+      drop: [ALL]
+---
+apiVersion: fluentbit.fluent.io/v1alpha2
+kind: ClusterFluentBitConfig
+metadata:
+  name: fluent-bit-klog
+spec:
+  namespace: fluent
+  service:
+    httpServer: true
+    httpListen: 0.0.0.0
+    httpPort: 2020
+  inputSelector:
+    matchLabels: {pipeline: klog}
+  filterSelector:
+    matchLabels: {pipeline: klog}
+  outputSelector:
+    matchLabels: {pipeline: klog}
+---
+apiVersion: fluentbit.fluent.io/v1alpha2
+kind: ClusterInput
+metadata:
+  name: klog-control-plane
+  labels: {pipeline: klog}
+spec:
+  tail:
+    tag: kube.*
+    path: /var/log/containers/*_kube-system_*.log
+    readFromHead: true
+    db: /fluent-bit/tail/control-plane.db
+    multilineParser: cri, docker
+    offsetKey: offset
+    bufferMaxSize: 2M
+    skipLongLines: true
+    refreshIntervalSeconds: 5
+    memBufLimit: 32M
+---
+apiVersion: fluentbit.fluent.io/v1alpha2
+kind: ClusterInput
+metadata:
+  name: klog-workloads
+  labels: {pipeline: klog}
+spec:
+  tail:
+    tag: kube.*
+    path: /var/log/containers/*.log
+    excludePath: "*_kube-system_*.log"
+    db: /fluent-bit/tail/workloads.db
+    multilineParser: cri, docker
+    offsetKey: offset
+    bufferMaxSize: 2M
+    skipLongLines: true
+    refreshIntervalSeconds: 5
+    memBufLimit: 32M
+---
+apiVersion: fluentbit.fluent.io/v1alpha2
+kind: ClusterFilter
+metadata:
+  name: klog
+  labels: {pipeline: klog}
+spec:
+  match: kube.*
+  filters:
+    - kubernetes:
+        mergeLog: false
+        cacheUseDockerId: true
+        annotations: false
+        bufferSize: 1M
+        k8sLoggingExclude: true
+    - customPlugin:
+        config: |
+          Name         klog
+          Match        kube.*
+          stream_keys  $_PID
+          state_file   /fluent-bit/tail/klog.state
+---
+apiVersion: fluentbit.fluent.io/v1alpha2
+kind: ClusterOutput
+metadata:
+  name: klog-elasticsearch
+  labels: {pipeline: klog}
+spec:
+  customPlugin:
+    config: |
+      Name                es
+      Match               *
+      Host                ${SINK_HOST}
+      Port                ${SINK_PORT}
+      tls                 ${SINK_TLS}
+      HTTP_User           ${SINK_USER}
+      HTTP_Passwd         ${SINK_PASSWORD}
+      Logstash_Format     On
+      Logstash_Prefix     klog
+      Suppress_Type_Name  On
+      Time_Key_Nanos      On
+      Generate_ID         On
+      Buffer_Size         False
+      Trace_Error         On
+      Retry_Limit         20
