@@ -1,0 +1,102 @@
+package savedlog
+
+import (
+	"bytes"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+)
+
+// journalShort takes off "Mar 10 09:00:00 node-a kubelet[900]: ", with the month in any language.
+func (u *unwrapper) journalShort(line *unwrapped) bool {
+	c := cursor{text: line.Text}
+	c.span(isSpace) // some locales pad the month
+	monthName := c.span(isNotSpace)
+	if len(monthName) == 0 || len(monthName) > 24 || len(c.span(isSpace)) == 0 {
+		return false
+	}
+	day := c.span(isDigit)
+	if len(day) == 0 || len(day) > 2 || !c.literal(" ") {
+		return false
+	}
+	clock, _, ok := c.clock()
+	if !ok || !c.literal(" ") {
+		return false
+	}
+	envelope := line.Line
+	month, known := monthNamed(string(monthName))
+	if known {
+		envelope.Time = latestDate(month, number(day), clock, u.now())
+	}
+	return u.journalFields(line, envelope, c, known)
+}
+
+// journalFields takes off the "node-a kubelet[900]: " that follows the time at c.
+// The host is missing under --no-hostname, and the pid for the kernel.
+func (u *unwrapper) journalFields(line *unwrapped, envelope Line, c cursor, certainTime bool) bool {
+	start := c.at
+	word := c.span(isNotSpace)
+	hasHost := !bytes.HasSuffix(word, []byte(":"))
+	if hasHost {
+		if !c.literal(" ") {
+			return false
+		}
+		word = c.span(isNotSpace)
+	}
+	program, ok := bytes.CutSuffix(word, []byte(":"))
+	source := c.text[start:max(start, c.at-1)]
+	if !ok || len(program) == 0 || !c.separator() || !hasHost && bytes.HasPrefix(program, []byte("Trace[")) {
+		return false
+	}
+	if !believe(&u.proven.journal, hasHost && (certainTime || endsInPID(program)), c.rest()) {
+		return false
+	}
+	envelope.Source, envelope.Text = u.name(source), c.rest()
+	line.Line = envelope
+	u.journal, u.indent = envelope, utf8.RuneCount(c.text[:c.at])
+	return true
+}
+
+// journalContinuation takes off the spaces under which journalctl aligns the later lines of one message.
+func (u *unwrapper) journalContinuation(line *unwrapped, indent int) bool {
+	c := cursor{text: line.Text}
+	if len(c.span(isSpace)) < indent {
+		return false
+	}
+	line.Text = line.Text[indent:]
+	line.Source, line.Time, line.Zoned = u.journal.Source, u.journal.Time, u.journal.Zoned
+	u.indent = indent
+	return true
+}
+
+func endsInPID(program []byte) bool {
+	c := cursor{text: program, at: bytes.LastIndexByte(program, '[') + 1}
+	return c.at > 1 && len(c.span(isDigit)) > 0 && string(c.rest()) == "]"
+}
+
+// monthNamed knows English and numbered months. For the others, the klog header has the date too.
+func monthNamed(name string) (time.Month, bool) {
+	if at := strings.Index("JanFebMarAprMayJunJulAugSepOctNovDec", name); len(name) == 3 && at%3 == 0 {
+		return time.Month(at/3 + 1), true
+	}
+	digits := strings.TrimRight(name, "月월")
+	if digits == name {
+		return 0, false
+	}
+	month, err := strconv.Atoi(digits)
+	return time.Month(month), err == nil && month >= 1 && month <= 12
+}
+
+// latestDate picks the year as the filter does for a header: the latest that is not far ahead of now.
+func latestDate(month time.Month, day int, clock time.Duration, now time.Time) time.Time {
+	limit := now.UTC().Add(26 * time.Hour)
+	const longestLeapGap = 8
+	for year := limit.Year(); year >= limit.Year()-longestLeapGap; year-- {
+		date := time.Date(year, month, day, 0, 0, 0, 0, time.UTC)
+		if date.Day() == day && !date.Add(clock).After(limit) {
+			return date.Add(clock)
+		}
+	}
+	return time.Time{}
+}

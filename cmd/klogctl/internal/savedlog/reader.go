@@ -1,0 +1,143 @@
+// Package savedlog reads logs as people save them: compressed, re-encoded, and
+// wrapped in the envelopes of container runtimes, kubectl and journalctl.
+package savedlog
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"time"
+)
+
+// Line is one line of a program's output. Its Text and Rest are valid only
+// during the call that receives it.
+type Line struct {
+	Text []byte
+	// Rest is what follows Text in a line too long to parse, else nil.
+	Rest io.Reader
+	// Number is the line of the input on which this one began, from 1.
+	Number int
+	// Source is the pod, container or journal process that an envelope names.
+	Source string
+	// Output is "stdout" or "stderr", if an envelope says which.
+	Output string
+	// Time is the envelope's time, or zero. Unless Zoned, it is a wall clock read as UTC.
+	Time  time.Time
+	Zoned bool
+}
+
+// Options say how to read.
+type Options struct {
+	// Now gives the year to envelopes that print none.
+	Now func() time.Time
+	// Join joins continuations to their entry.
+	Join bool
+}
+
+// maxText is the longest text that the filter parses. A Line's Text is at most
+// one byte longer, so that the filter sees that it is too long.
+const maxText = 4 << 20
+
+// Read calls emit for each line of input that is not empty, as soon as that
+// line is whole. If the input breaks off, all that came before is still emitted.
+// An error from emit ends the reading and is returned.
+func Read(input io.Reader, options Options, emit func(*Line) error) error {
+	decoded, err := decode(input)
+	if err != nil {
+		return err
+	}
+	r := &reader{lines: newLineReader(decoded), unwrapper: unwrapper{now: options.Now}, emit: emit}
+	if options.Join {
+		r.joiner = &joiner{emit: r.deliver}
+	}
+	defer r.close()
+	for {
+		more, err := r.step()
+		if err != nil {
+			return err
+		}
+		if !more {
+			return errors.Join(r.finish(), r.lines.err())
+		}
+	}
+}
+
+type reader struct {
+	lines     *lineReader
+	unwrapper unwrapper
+	partials  shelf // lines of which a runtime has written only the first pieces
+	joiner    *joiner
+	emit      func(*Line) error
+	current   unwrapped
+}
+
+func (r *reader) step() (more bool, err error) {
+	raw, ok, err := r.lines.next()
+	if !ok || err != nil {
+		return false, err
+	}
+	if len(raw.head) == 0 {
+		if r.joiner != nil {
+			r.joiner.blank(r.unwrapper.section)
+		}
+		return true, nil
+	}
+	r.current = unwrapped{Line: Line{Text: raw.head, Rest: raw.rest(), Number: r.lines.number}}
+	r.unwrapper.unwrap(&r.current)
+	return true, r.assemble(&r.current)
+}
+
+// assemble puts together the pieces into which a runtime cuts a long line.
+func (r *reader) assemble(piece *unwrapped) error {
+	begun := r.partials.find(&piece.Line)
+	if begun != nil && begun.doubtful && startsKlog(piece.Text) {
+		if err := r.partials.release(begun, r.whole); err != nil {
+			return err
+		}
+		begun = nil
+	}
+	if begun == nil {
+		if !piece.partial {
+			return r.whole(&piece.Line)
+		}
+		begun = r.partials.begin(&piece.Line)
+	}
+	begun.doubtful = piece.doubtful
+	if err := r.partials.extend(begun, piece.Text, piece.Rest); err != nil {
+		return err
+	}
+	if !piece.partial {
+		return r.partials.release(begun, r.whole)
+	}
+	return r.partials.trim(r.whole)
+}
+
+func (r *reader) whole(line *Line) error {
+	if r.joiner != nil {
+		return r.joiner.add(line)
+	}
+	return r.deliver(line)
+}
+
+func (r *reader) deliver(line *Line) error {
+	if len(line.Text) > maxText+1 {
+		var rest io.Reader = bytes.NewReader(line.Text[maxText+1:])
+		if line.Rest != nil {
+			rest = io.MultiReader(rest, line.Rest)
+		}
+		line.Text, line.Rest = line.Text[:maxText+1], rest
+	}
+	return r.emit(line)
+}
+
+func (r *reader) finish() error {
+	if err := r.partials.releaseAll(r.whole); err != nil || r.joiner == nil {
+		return err
+	}
+	return r.joiner.entries.releaseAll(r.deliver)
+}
+
+func (r *reader) close() {
+	r.lines.line.reset()
+	r.partials.discard()
+}
