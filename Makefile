@@ -2,14 +2,62 @@ MODULE  := github.com/fluentbitklog/fluent-bit-klog
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 LDFLAGS := -s -w -X $(MODULE)/internal/version.Version=$(VERSION)
 
+GOLANGCI_LINT := dist/tools/golangci-lint-v2.15.0
+FUZZTIME      ?= 10m
+# Every Go module in the checkout. Heavy test dependencies have their own.
+MODULES       := $(dir $(shell find . -name go.mod -not -path './dist/*' -not -path '*/testdata/*'))
+
+comma := ,
+# The first Fluent Bit in FLUENT_BIT, or else the one on PATH.
+FIRST_FLUENT_BIT = $(or $(firstword $(subst :, ,$(subst $(comma), ,$(FLUENT_BIT)))),$(shell command -v fluent-bit))
+
 .DEFAULT_GOAL := build
-.PHONY: build help clean
+.PHONY: build run test lint fuzz bench soak help clean
 
 build: ## Build the plugin and klogctl into dist/
 	CGO_ENABLED=1 go build -trimpath -ldflags '$(LDFLAGS)' -buildmode=c-shared -o dist/flb-filter_klog.so ./plugin
 	@rm -f dist/flb-filter_klog.h
-	ln -sf flb-filter_klog.so dist/out_klog_forward.so
+	@ln -sf flb-filter_klog.so dist/out_klog_forward.so
+	@cp conf/klog-multiline.conf dist/
 	CGO_ENABLED=0 go build -trimpath -ldflags '$(LDFLAGS)' -o dist/klogctl ./cmd/klogctl
+
+run: build ## Show the sample log enriched
+	@if [ -n "$(FIRST_FLUENT_BIT)" ]; then \
+		echo "Running the sample through Fluent Bit ($(FIRST_FLUENT_BIT)) with fluent-bit.conf" >&2; \
+		"$(FIRST_FLUENT_BIT)" -e dist/flb-filter_klog.so -c fluent-bit.conf; \
+	else \
+		echo "Fluent Bit is not installed: running the sample through klogctl" >&2; \
+		dist/klogctl enrich test/logs/sample.log; \
+	fi
+
+test: build ## Run the tests, end to end too if Fluent Bit is on PATH or in FLUENT_BIT
+	go test -count=1 ./...
+	go test -race ./plugin/...
+	go -C test/upstream test ./...
+	@[ -n "$(FIRST_FLUENT_BIT)" ] || printf '\n%s\n' \
+		'*** SKIPPED: the end-to-end tests. Put fluent-bit on PATH, or list executables in FLUENT_BIT. ***' >&2
+
+lint: $(GOLANGCI_LINT) ## Run go vet and golangci-lint on every module
+	@set -e; for module in $(MODULES); do \
+		echo "Linting $$module"; \
+		(cd $$module && go vet ./... && $(abspath $(GOLANGCI_LINT)) run --allow-parallel-runners ./...); \
+	done
+
+dist/tools/golangci-lint-%:
+	GOBIN=$(abspath dist/tools) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$*
+	mv dist/tools/golangci-lint $@
+
+fuzz: ## Fuzz the parser, the msgpack reader and the enricher, for FUZZTIME each
+	go test -run '^$$' -fuzz FuzzParse -fuzztime $(FUZZTIME) ./parser
+	go test -run '^$$' -fuzz FuzzReader -fuzztime $(FUZZTIME) ./plugin/event
+	go test -run '^$$' -fuzz FuzzEnrich -fuzztime $(FUZZTIME) ./plugin/enrich
+
+bench: build ## Compare CPU and memory with Fluent Bit's own filters (needs Fluent Bit)
+	go run ./test/bench $(BENCHFLAGS)
+
+soak: build ## Run the long forms of the end-to-end tests (needs Fluent Bit)
+	@[ -n "$(FIRST_FLUENT_BIT)" ] || { echo 'make soak needs fluent-bit on PATH or in FLUENT_BIT' >&2; exit 1; }
+	go test -count=1 -v -timeout 2h ./test/e2e -soak
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-12s %s\n", $$1, $$2}' $(MAKEFILE_LIST)

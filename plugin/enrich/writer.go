@@ -89,7 +89,8 @@ func (w *writer) time(f field, t time.Time) {
 		if t = t.UTC(); t.Year() > 9999 {
 			return
 		}
-		t.AppendFormat(w.stamp[:0], timeLayout)
+		var formatted [2 * len(timeLayout)]byte // AppendFormat needs room to spare
+		copy(w.stamp[:], t.AppendFormat(formatted[:0], timeLayout))
 		second = int64(t.Second())
 		w.stampMinute = t.Unix() - second
 	}

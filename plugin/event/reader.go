@@ -113,7 +113,7 @@ func timeEnd(data []byte, i int) int {
 
 func (r *Reader) readRecord() bool {
 	f, count, i := head(r.chunk, r.record)
-	if f != mapping || r.isGroupMarker() {
+	if f != mapping || r.groupChange() != 0 {
 		r.end = skip(r.chunk, r.record)
 		return r.end >= 0
 	}
@@ -127,12 +127,22 @@ func (r *Reader) readRecord() bool {
 	return true
 }
 
-func (r *Reader) isGroupMarker() bool {
-	if seconds, _, ok := r.extensionTime(); ok {
-		return seconds >= groupEnd
+// groupChange returns 1 at the start of a group, -1 at its end, and else 0.
+func (r *Reader) groupChange() int {
+	seconds, _, ok := r.extensionTime()
+	if !ok {
+		n, _ := Value(r.chunk[r.timeStart:r.timeEnd]).Number()
+		if n >= -2 && n <= groupStart {
+			seconds = uint32(int64(n))
+		}
 	}
-	n, _ := Value(r.chunk[r.timeStart:r.timeEnd]).Number()
-	return n == groupStart || n == groupEnd || n == -1 || n == -2
+	switch seconds {
+	case groupStart:
+		return 1
+	case groupEnd:
+		return -1
+	}
+	return 0
 }
 
 func (r *Reader) extensionTime() (seconds, nanoseconds uint32, ok bool) {
@@ -163,3 +173,19 @@ func (r *Reader) Key(m *Member) []byte { return r.chunk[m.key:m.value] }
 
 // Value returns a member's value.
 func (r *Reader) Value(m *Member) Value { return r.chunk[m.value:m.end] }
+
+// Split cuts a chunk, between events and outside groups, into pieces that pass
+// size by less than one event or group. Damage stays in the last piece.
+func Split(chunk []byte, size int) (pieces [][]byte) {
+	var r Reader
+	start, depth := 0, 0
+	for r.Reset(chunk); r.Next(); {
+		if depth += r.groupChange(); depth <= 0 && r.end-start >= size {
+			pieces, start = append(pieces, chunk[start:r.end]), r.end
+		}
+	}
+	if start < len(chunk) {
+		pieces = append(pieces, chunk[start:])
+	}
+	return pieces
+}

@@ -3,6 +3,7 @@ package statefile
 import (
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -24,6 +25,8 @@ type writer struct {
 	wake    chan struct{}
 	closing chan struct{}
 	done    chan struct{}
+	// abandoned is set if Close did not wait. The path may have a new owner.
+	abandoned atomic.Bool
 
 	mu       sync.Mutex
 	next     chan struct{} // closed when the next write to start has ended; nil if none is due
@@ -118,7 +121,7 @@ func (f *File) write(encode func() ([]byte, error)) (err error) {
 	}()
 
 	data, err := encode()
-	if err != nil {
+	if err != nil || f.abandoned.Load() {
 		return err
 	}
 	return f.save(f.path, data)
@@ -141,6 +144,7 @@ func (f *File) stop() {
 	select {
 	case <-f.done:
 	case <-time.After(closeWait):
+		f.abandoned.Store(true)
 		f.warn(fmt.Sprintf("state_file %s is still being written; not waiting for it", f.path))
 	}
 }

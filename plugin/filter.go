@@ -1,0 +1,84 @@
+package main
+
+// #include "host.h"
+import "C"
+
+import (
+	"strings"
+
+	"github.com/fluentbitklog/fluent-bit-klog/internal/version"
+	"github.com/fluentbitklog/fluent-bit-klog/plugin/enrich"
+)
+
+// filter is one instance of the klog filter.
+type filter struct {
+	enricher *enrich.Enricher
+	log      *logger
+	metrics  *hostMetrics // nil if the host has none
+}
+
+// startFilter returns nil after logging why the filter cannot start.
+func startFilter(host *C.struct_host_filter) *filter {
+	name := C.GoString(C.host_filter_name(host))
+	f := &filter{log: newLogger("filter:klog:"+name, level(C.host_filter_log_level(host)))}
+	defer f.log.contain()
+
+	options, err := enrich.ParseOptions(settingsOf(host))
+	if err == nil {
+		options.Instance = name
+		f.enricher, err = enrich.New(options, f.log.later)
+	}
+	if err != nil {
+		f.log.now(levelError, err.Error())
+		return nil
+	}
+
+	f.log.now(levelInfo, "fluent-bit-klog "+version.Version)
+	if f.metrics = newHostMetrics(host, name); f.metrics == nil {
+		f.log.now(levelWarn, "this Fluent Bit's metrics are not recognised; the filter runs without its own")
+	}
+	f.report()
+	return f
+}
+
+func settingsOf(host *C.struct_host_filter) []enrich.Setting {
+	var settings []enrich.Setting
+	var key, value *C.char
+	for i := C.int(0); C.host_filter_property(host, i, &key, &value) != 0; i++ {
+		// The host keeps its other keys, such as match and alias, out of the list.
+		if name := C.GoString(key); !strings.EqualFold(name, "active") {
+			settings = append(settings, enrich.Setting{Name: name, Value: C.GoString(value)})
+		}
+	}
+	return settings
+}
+
+// enrich appends the enriched chunk to dst, or returns nil to leave it untouched.
+func (f *filter) enrich(dst, tag, chunk []byte) []byte {
+	defer f.log.contain()
+	out, changed, err := f.enricher.Enrich(dst, tag, chunk)
+	if err != nil {
+		f.log.untouched(err)
+	}
+	f.report()
+	if !changed {
+		return nil
+	}
+	return out
+}
+
+func (f *filter) report() {
+	f.log.flush()
+	if f.metrics != nil {
+		f.enricher.FlushMetrics(f.metrics.set)
+	}
+}
+
+func (f *filter) stop() {
+	defer f.log.contain()
+	f.enricher.Close()
+	f.log.flush()
+	if f.metrics != nil {
+		f.metrics.free()
+	}
+}

@@ -1,0 +1,13 @@
+// Command plugin is built with -buildmode=c-shared into flb-filter_klog.so. It is
+// the edge between Fluent Bit and the pure Go in the packages below it.
+//
+// The one library has two ways in: the native filter klog (register.c), and,
+// when it is loaded under a name that does not start with "flb-", the Go output
+// klog_forward (output.go).
+package main
+
+// #cgo CFLAGS: -Wall
+// #cgo LDFLAGS: -ldl -lpthread
+import "C"
+
+func main() {}
