@@ -6,7 +6,8 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"strconv"
+
+	"github.com/fluentbitklog/fluent-bit-klog/cmd/klogctl/internal/report"
 )
 
 const standardInput = "-"
@@ -26,8 +27,6 @@ func (c console) unreadable(path string, err error) {
 	}
 	if path == standardInput {
 		path = "standard input"
-	} else if quoted := strconv.Quote(path); quoted[1:len(quoted)-1] != path {
-		path = quoted
 	}
-	c.warn(fmt.Sprintf("%s: %v", path, err))
+	c.warn(report.Printable(fmt.Sprintf("%s: %v", path, err)))
 }

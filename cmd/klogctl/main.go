@@ -63,9 +63,10 @@ type command struct {
 }
 
 var commands = map[string]command{
-	"enrich":  {enrichHelp, runEnrich},
-	"install": {func() string { return installHelp }, runInstall},
-	"version": {func() string { return versionHelp }, runVersion},
+	"enrich":   {enrichHelp, runEnrich},
+	"timeline": {func() string { return timelineHelp }, runTimeline},
+	"install":  {func() string { return installHelp }, runInstall},
+	"version":  {func() string { return versionHelp }, runVersion},
 }
 
 // usageError is a fault in the command line.

@@ -1,0 +1,160 @@
+// Package report shows a timeline: on a terminal, as JSON, or as a web page.
+package report
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/fluentbitklog/fluent-bit-klog/cmd/klogctl/internal/timeline"
+)
+
+// JSON writes the timeline as one indented object.
+func JSON(out io.Writer, t *timeline.Timeline) error {
+	encoder := json.NewEncoder(out)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(t)
+}
+
+// Printable escapes all that a terminal would obey, or that would hide or reorder text.
+func Printable(text string) string {
+	var b strings.Builder
+	for i, r := range text {
+		switch {
+		case r == utf8.RuneError && !strings.HasPrefix(text[i:], "\ufffd"):
+			fmt.Fprintf(&b, `\x%02x`, text[i])
+		case strconv.IsGraphic(r):
+			b.WriteRune(r)
+		default:
+			b.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		}
+	}
+	return b.String()
+}
+
+func duration(seconds float64) string {
+	whole := int64(seconds + 0.5)
+	switch {
+	case seconds < 0.0005:
+		return "<1 ms"
+	case seconds < 0.9995:
+		return fmt.Sprintf("%.0f ms", seconds*1000)
+	case seconds < 119.95:
+		return fmt.Sprintf("%.1f s", seconds)
+	case whole < 3600:
+		return fmt.Sprintf("%d min %d s", whole/60, whole%60)
+	case whole < 2*86400:
+		return fmt.Sprintf("%d h %d min", whole/3600, whole%3600/60)
+	}
+	return fmt.Sprintf("%d d %d h", whole/86400, whole%86400/3600)
+}
+
+func secondsBetween(start, end timeline.Time) float64 { return end.Sub(start.Time).Seconds() }
+
+func count(n int, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return strconv.Itoa(n) + " " + many
+}
+
+func withCause(text string, cause timeline.Optional) string {
+	if cause == "" {
+		return text
+	}
+	return text + ", " + string(cause)
+}
+
+func leaseName(l *timeline.Lease) string {
+	if l.Name == "" {
+		return "(unnamed lease)"
+	}
+	return string(l.Name)
+}
+
+// place is file:line, with the folder that all files share left out.
+func place(e timeline.Evidence, root string) string {
+	return strings.TrimPrefix(e.File, root) + ":" + strconv.Itoa(e.Line)
+}
+
+func whole(t *timeline.Term) bool { return !t.Start.IsZero() && !t.End.IsZero() }
+
+// led says for how long a term lasted, or is known to have.
+func led(t *timeline.Term) string {
+	seconds := secondsBetween(t.FirstSeen, t.LastSeen)
+	switch {
+	case whole(t):
+		return duration(seconds)
+	case seconds < 0.0005:
+		return "?"
+	}
+	return "≥ " + duration(seconds)
+}
+
+func waited(t *timeline.Term) string {
+	if t.Wait == nil {
+		return "?"
+	}
+	return duration(*t.Wait)
+}
+
+func ending(t *timeline.Term) string {
+	if t.EndReason == timeline.Unseen {
+		return "end not seen"
+	}
+	return withCause(string(t.EndReason), t.Cause)
+}
+
+func failureOutcome(f *timeline.Failure) string {
+	if f.Outcome == timeline.Unseen {
+		return "outcome not seen"
+	}
+	return string(f.Outcome)
+}
+
+// extent is the time from the first to the last thing that the leases show.
+func extent(leases ...*timeline.Lease) (from, to time.Time) {
+	include := func(first, last timeline.Time) {
+		if from.IsZero() || first.Before(from) {
+			from = first.Time
+		}
+		if last.After(to) {
+			to = last.Time
+		}
+	}
+	for _, l := range leases {
+		for _, t := range l.Terms {
+			include(t.FirstSeen, t.LastSeen)
+		}
+		for _, s := range l.Standbys {
+			include(s.FirstSeen, s.LastSeen)
+		}
+	}
+	return from, to
+}
+
+// clock prints times as briefly as their extent allows.
+type clock struct {
+	layout string
+	dates  string // what the layout leaves out
+}
+
+func newClock(from, to time.Time) clock {
+	first, last := from.Format(time.DateOnly), to.Format(time.DateOnly)
+	if first == last {
+		return clock{"15:04:05.000", first + " UTC"}
+	}
+	return clock{"01-02 15:04:05.000", first + " to " + last + " UTC"}
+}
+
+func (c clock) at(t timeline.Time) string {
+	if t.IsZero() {
+		return "?"
+	}
+	return t.Format(c.layout)
+}

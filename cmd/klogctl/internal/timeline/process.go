@@ -1,0 +1,111 @@
+package timeline
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/fluentbitklog/fluent-bit-klog/parser/election"
+)
+
+// stream is a log of one process at a time, or of several that differ in pid.
+type stream struct {
+	name   string
+	detail string // tells it from another stream of the same name
+	byPID  map[string]*process
+	latest *process
+}
+
+type process struct {
+	stream *stream
+	pid    string
+	name   string
+	leases map[string]*track
+	// holding has the state Leader while the process has several leases and
+	// holds any. An ordinary record names only one of them, but shows all alive.
+	holding track
+}
+
+func (p *process) add(o *observation, backwards bool) {
+	if o.state != election.Unknown && (o.severalLeases || len(p.holding) > 0) {
+		sample := &observation{Evidence: o.Evidence, order: o.order}
+		if o.holdsAny {
+			sample.state = election.Leader
+		}
+		p.holding.add(sample, backwards)
+	}
+	if o.lease == "" && o.severalLeases { // it could be any of them
+		return
+	}
+	if p.leases[o.lease] == nil {
+		p.leases[o.lease] = new(track)
+	}
+	p.leases[o.lease].add(o, backwards)
+}
+
+// nameLeases moves what was seen before a line named the lease to that lease.
+func (p *process) nameLeases() {
+	unnamed := p.leases[""]
+	if unnamed == nil || len(p.leases) == 1 {
+		return
+	}
+	delete(p.leases, "")
+	names := slices.Sorted(maps.Keys(p.leases))
+	for _, o := range *unnamed {
+		var next *observation
+		for _, name := range names {
+			if rest := p.leases[name].after(o.order); len(rest) > 0 && (next == nil || rest[0].order < next.order) {
+				next = rest[0]
+			}
+		}
+		switch {
+		case len(names) == 1:
+			o.lease = names[0]
+		case next != nil:
+			o.lease = next.lease
+		case p.leases[""] == nil:
+			p.leases[""] = new(track)
+		}
+		p.leases[o.lease].add(o, false)
+	}
+}
+
+func (p *process) firstSeen() (first Time) {
+	for _, t := range p.leases {
+		if at := (*t)[0].Time; first.IsZero() || at.Before(first.Time) {
+			first = at
+		}
+	}
+	return first
+}
+
+// nameProcesses gives each process the shortest name that no other has.
+func nameProcesses(processes []*process) {
+	slices.SortStableFunc(processes, func(a, b *process) int { return a.firstSeen().Compare(b.firstSeen().Time) })
+	for _, p := range processes {
+		p.name = p.stream.name
+	}
+	distinguish(processes, func(p *process, _ int) string { return p.stream.detail })
+	distinguish(processes, func(p *process, _ int) string { return "pid " + cmp.Or(p.pid, "unknown") })
+	distinguish(processes, func(_ *process, rank int) string { return "run " + strconv.Itoa(rank+1) })
+}
+
+// distinguish adds a detail to the names that are shared, if it differs among those who share them.
+func distinguish(processes []*process, detail func(p *process, rank int) string) {
+	namesakes := map[string][]*process{}
+	for _, p := range processes {
+		namesakes[p.name] = append(namesakes[p.name], p)
+	}
+	for _, group := range namesakes {
+		differs := false
+		for rank, p := range group {
+			differs = differs || detail(p, rank) != detail(group[0], 0)
+		}
+		for rank, p := range group {
+			if text := detail(p, rank); differs && text != "" {
+				p.name += " (" + text + ")"
+			}
+		}
+	}
+}

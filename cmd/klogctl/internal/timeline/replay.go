@@ -1,0 +1,238 @@
+package timeline
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/fluentbitklog/fluent-bit-klog/parser/election"
+)
+
+// replayer turns one track into terms and times on standby.
+type replayer struct {
+	lease   *Lease
+	process *process
+
+	state   election.State
+	standby *Standby // each is nil unless it is going on
+	term    *Term
+	failure *Failure
+	inTerm  track // the observations of term
+
+	ended    *Term // the term that led to the present state, if that is Lost or Stopped
+	neverLed bool  // the present state was reached from standby
+}
+
+func replay(lease *Lease, p *process, t track) {
+	r := replayer{lease: lease, process: p}
+	for _, o := range t.withoutStragglers() {
+		switch {
+		case o.state == election.Unknown:
+		case o.changed || o.state != r.state:
+			r.change(o)
+		default:
+			r.stay(o)
+		}
+	}
+	r.abandonTerm(nil)
+}
+
+func (r *replayer) stay(o *observation) {
+	switch {
+	case r.standby != nil:
+		r.extendStandby(o)
+	case r.term != nil:
+		r.extendTerm(o)
+		if o.event == election.EventAcquired {
+			r.term.StartLines = append(r.term.StartLines, o.Evidence)
+		}
+	case r.ended != nil && o.notable():
+		r.ended.Identity = cmp.Or(r.ended.Identity, Optional(o.identity))
+		r.ended.EndLines = append(r.ended.EndLines, o.Evidence)
+	}
+}
+
+// change takes a change of state. In an export that lacks the record of the
+// change, o is just the first record in the new state.
+func (r *replayer) change(o *observation) {
+	from := r.state
+	if o.changed {
+		from = o.from
+	}
+	if r.failure != nil && (from == election.Leader || o.state == election.Leader && o.event != election.EventAcquired || o.inferred) {
+		r.failure.Inferred = o.event != election.EventRenewed
+		r.endFailure(Recovered, o)
+	}
+	acquires := o.changed && o.state == election.Leader && o.event == election.EventAcquired && !o.inferred
+	if acquires || !from.Leading() || o.state == election.Candidate {
+		r.abandonTerm(o)
+	}
+	stoodBy := r.endStandby(o, from)
+	ended := r.ended
+	r.state, r.ended = o.state, nil
+
+	switch {
+	case o.state == election.Candidate:
+		r.standby = &Standby{Process: r.process.name, FirstSeen: o.Time, Outcome: Unseen}
+		r.lease.Standbys = append(r.lease.Standbys, r.standby)
+		r.extendStandby(o)
+	case o.state.Leading():
+		r.lead(o, acquires)
+	case from == election.Stopped && ended != nil: // the stop was presumed, and proves to be a loss
+		r.endTerm(ended, o)
+	case r.term != nil:
+		r.endTerm(r.term, o)
+	// A process on standby stops too, but only a leader loses.
+	case o.changed && (from.Leading() || o.tenure != nil || o.state == election.Lost && !r.neverLed):
+		r.beginTerm(o)
+		r.endTerm(r.term, o)
+	}
+	r.neverLed = stoodBy && o.state == election.Stopped
+}
+
+func (r *replayer) extendStandby(o *observation) {
+	s := r.standby
+	s.LastSeen, s.Errors, s.Cause = later(s.LastSeen, o.Time), s.Errors+o.errors, cmp.Or(o.cause, s.Cause)
+	if o.notable() || len(s.Lines) == 0 {
+		s.Lines = append(s.Lines, o.Evidence)
+	}
+}
+
+// endStandby reports whether o ends a time on standby that was seen.
+func (r *replayer) endStandby(o *observation, from election.State) bool {
+	s := r.standby
+	r.standby = nil
+	if s == nil || from != election.Candidate || !o.changed {
+		return false
+	}
+	s.LastSeen, s.Lines, s.Outcome = later(s.LastSeen, o.Time), append(s.Lines, o.Evidence), Acquired
+	if o.state == election.Stopped {
+		s.Outcome = Stopped
+	}
+	return true
+}
+
+func (r *replayer) lead(o *observation, acquires bool) {
+	if r.term == nil {
+		r.beginTerm(o)
+	}
+	if acquires {
+		r.term.Start, r.term.Wait = o.Time, o.wait
+	}
+	if o.state == election.RenewalFailing && r.failure == nil {
+		r.failure = &Failure{Start: o.Time, LastError: o.Time}
+		r.term.Failures = append(r.term.Failures, r.failure)
+	}
+	r.extendTerm(o)
+}
+
+func (r *replayer) beginTerm(o *observation) {
+	r.term = &Term{Process: r.process.name, FirstSeen: o.Time, EndReason: Unseen, Failures: []*Failure{}, StartLines: []Evidence{o.Evidence}}
+	r.lease.Terms = append(r.lease.Terms, r.term)
+	r.inTerm = nil
+}
+
+func (r *replayer) extendTerm(o *observation) {
+	r.inTerm = append(r.inTerm, o)
+	r.term.LastSeen = later(r.term.LastSeen, o.Time)
+	r.term.Identity = cmp.Or(r.term.Identity, Optional(o.identity))
+	if f := r.failure; f != nil {
+		f.Errors += o.errors
+		if o.event == election.EventError || len(f.Lines) == 0 {
+			f.LastError, f.Cause, f.Lines = later(f.LastError, o.Time), cmp.Or(f.Cause, o.cause), append(f.Lines, o.Evidence)
+		}
+	}
+}
+
+func (r *replayer) endFailure(outcome Outcome, o *observation) {
+	if r.failure == nil {
+		return
+	}
+	if r.failure.Outcome = outcome; outcome == Recovered {
+		r.failure.Lines = append(r.failure.Lines, o.Evidence)
+	}
+	r.failure = nil
+}
+
+func (r *replayer) endTerm(term *Term, o *observation) {
+	term.EndReason, term.Identity = Stopped, cmp.Or(term.Identity, Optional(o.identity))
+	if o.state == election.Lost {
+		term.EndReason, term.Cause = Lost, o.cause
+	}
+	term.EndLines = slices.Insert(term.EndLines, 0, o.Evidence)
+	if o.changed {
+		term.End, term.LastSeen, term.Tenure = o.Time, later(term.FirstSeen, o.Time), o.tenure
+	}
+	if o.tenure != nil && term.Start.IsZero() {
+		term.Start = o.secondsBefore(*o.tenure)
+		term.FirstSeen = term.Start
+	}
+	r.endFailure(term.EndReason, o)
+	if o.failing != nil {
+		term.retractRecoveries(o.secondsBefore(*o.failing))
+	}
+	r.term, r.ended = nil, term
+}
+
+// retractRecoveries makes one run of all the failures since the given time: the
+// loss has shown that what looked like a recovery was none.
+func (t *Term) retractRecoveries(since Time) {
+	first := slices.IndexFunc(t.Failures, func(f *Failure) bool { return f.Start.Sub(since.Time) > -time.Millisecond })
+	if first < 0 {
+		return
+	}
+	run := &Failure{Start: t.Failures[first].Start, Outcome: Lost}
+	for _, f := range t.Failures[first:] {
+		if f.Outcome == Recovered {
+			f.Lines = f.Lines[:len(f.Lines)-1]
+		}
+		run.LastError, run.Errors, run.Cause = f.LastError, run.Errors+f.Errors, cmp.Or(run.Cause, f.Cause)
+		run.Lines = append(run.Lines, f.Lines...)
+	}
+	t.Failures = append(t.Failures[:first], run)
+}
+
+// abandonTerm closes a term whose end no line shows. restart is the record that
+// shows a new beginning, or nil if the log just stops.
+func (r *replayer) abandonTerm(restart *observation) {
+	if r.term == nil {
+		return
+	}
+	last, limit := r.inTerm[len(r.inTerm)-1], int64(math.MaxInt64)
+	if restart != nil {
+		limit = restart.order
+	}
+	seen := r.inTerm
+	for _, sample := range r.process.holding.after(last.order) {
+		if sample.state != election.Leader || sample.order >= limit {
+			break
+		}
+		seen, last = append(seen, sample), sample
+	}
+	if restart != nil {
+		last = lastBeforeRestart(seen, restart)
+	}
+	r.term.LastSeen, r.term.EndLines = later(r.term.FirstSeen, last.Time), []Evidence{last.Evidence}
+	r.endFailure(Unseen, nil)
+	r.term = nil
+}
+
+// lastBeforeRestart returns the last record that is surely the old process's.
+// A new one with the same pid prints some lines before any shows that it is
+// new, and those carry the old state; they would fake an overlap. So the old
+// process is taken to have ended at the longest silence shortly before.
+func lastBeforeRestart(seen track, restart *observation) *observation {
+	const longestStartUp = time.Minute
+	last := seen[len(seen)-1]
+	for i := len(seen) - 1; i > 0 && seen[i].event == ""; i-- {
+		earlier := seen[i-1]
+		if restart.Time.Sub(earlier.Time.Add(earlier.silence)) > longestStartUp {
+			break
+		}
+		if earlier.silence >= pause && earlier.silence > last.silence {
+			last = earlier
+		}
+	}
+	return last
+}

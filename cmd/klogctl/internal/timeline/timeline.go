@@ -1,0 +1,145 @@
+// Package timeline tells, from enriched records, who held each lease when.
+// It reads only the filter's fields, so raw logs and a store's export go one way.
+package timeline
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// Timeline is all that the logs show. The JSON names are a public format.
+type Timeline struct {
+	Leases []*Lease `json:"leases"`
+	// Files and Lines count what was read.
+	Files int `json:"files"`
+	Lines int `json:"lines"`
+}
+
+// Lease is the history of one lease. Each list is in order of time.
+type Lease struct {
+	Name  Optional `json:"lease"`
+	Terms []*Term  `json:"terms"`
+	// Gaps run from an end that was seen to the next start that was seen.
+	Gaps []Gap `json:"gaps"`
+	// Unobserved are the other times between terms: someone may have led.
+	Unobserved []Gap      `json:"unobserved"`
+	Overlaps   []Overlap  `json:"overlaps"`
+	Standbys   []*Standby `json:"standbys"`
+}
+
+// Outcome is how a term, a run of failed renewals or a time on standby ended.
+type Outcome string
+
+// The outcomes. A term has one of the first three.
+const (
+	Lost      Outcome = "lost"
+	Stopped   Outcome = "stopped"
+	Unseen    Outcome = "unseen"
+	Recovered Outcome = "recovered"
+	Acquired  Outcome = "acquired"
+)
+
+// Term is one process's unbroken hold of a lease.
+type Term struct {
+	Process   string   `json:"process"`
+	Identity  Optional `json:"identity"`
+	Start     Time     `json:"start"` // zero if not seen
+	End       Time     `json:"end"`   // zero if not seen
+	EndReason Outcome  `json:"end_reason"`
+	Cause     Optional `json:"cause"`
+	// The process is known to have led from FirstSeen to LastSeen.
+	FirstSeen Time `json:"first_seen"`
+	LastSeen  Time `json:"last_seen"`
+
+	Wait   *float64 `json:"wait_seconds,omitempty"`
+	Tenure *float64 `json:"tenure_seconds,omitempty"`
+
+	Failures []*Failure `json:"renewal_failures"`
+	// StartLines open with the first line that shows the term. EndLines open
+	// with the one that ends it, or else the last that shows it.
+	StartLines []Evidence `json:"start_evidence"`
+	EndLines   []Evidence `json:"end_evidence"`
+}
+
+// Failure is a run of failed renewals.
+type Failure struct {
+	Start     Time     `json:"start"`
+	LastError Time     `json:"last_error"`
+	Errors    int      `json:"errors"`
+	Cause     Optional `json:"cause"`
+	Outcome   Outcome  `json:"outcome"`
+	// Inferred is set if no line reports the recovery, but a later one shows the process still at work.
+	Inferred bool       `json:"inferred,omitempty"`
+	Lines    []Evidence `json:"evidence"`
+}
+
+// Standby is a time for which a process campaigned.
+type Standby struct {
+	Process   string     `json:"process"`
+	FirstSeen Time       `json:"first_seen"`
+	LastSeen  Time       `json:"last_seen"`
+	Outcome   Outcome    `json:"outcome"`
+	Errors    int        `json:"errors"`
+	Cause     Optional   `json:"cause"` // of the latest error that gives one
+	Lines     []Evidence `json:"evidence"`
+}
+
+// Interval is a stretch of time.
+type Interval struct {
+	Start   Time    `json:"start"`
+	End     Time    `json:"end"`
+	Seconds float64 `json:"seconds"`
+}
+
+func between(start, end Time) Interval { return Interval{start, end, end.Sub(start.Time).Seconds()} }
+
+// Gap is a time between two terms.
+type Gap struct {
+	Interval
+	Before *Term `json:"-"`
+	After  *Term `json:"-"`
+}
+
+// Overlap is a time in which two processes were both seen to lead.
+type Overlap struct {
+	Interval
+	Processes [2]string `json:"processes"`
+	Terms     [2]*Term  `json:"-"`
+}
+
+// Evidence is a line of a log.
+type Evidence struct {
+	File string `json:"file"`
+	Line int    `json:"line"`
+	Time Time   `json:"time"`
+	Text string `json:"text"`
+}
+
+// Time is written like klog_time, and as null if it is zero.
+type Time struct{ time.Time }
+
+// MarshalJSON implements json.Marshaler.
+func (t Time) MarshalJSON() ([]byte, error) {
+	if t.IsZero() {
+		return []byte("null"), nil
+	}
+	return t.UTC().AppendFormat(nil, `"2006-01-02T15:04:05.000000Z"`), nil
+}
+
+func later(a, b Time) Time {
+	if b.After(a.Time) {
+		return b
+	}
+	return a
+}
+
+// Optional is text that is written as null if it is not known.
+type Optional string
+
+// MarshalJSON implements json.Marshaler.
+func (o Optional) MarshalJSON() ([]byte, error) {
+	if o == "" {
+		return []byte("null"), nil
+	}
+	return json.Marshal(string(o))
+}

@@ -1,0 +1,189 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"golang.org/x/term"
+
+	"github.com/fluentbitklog/fluent-bit-klog/cmd/klogctl/internal/logfiles"
+	"github.com/fluentbitklog/fluent-bit-klog/cmd/klogctl/internal/record"
+	"github.com/fluentbitklog/fluent-bit-klog/cmd/klogctl/internal/report"
+	"github.com/fluentbitklog/fluent-bit-klog/cmd/klogctl/internal/timeline"
+	"github.com/fluentbitklog/fluent-bit-klog/plugin/enrich"
+)
+
+const timelineHelp = `Show who held each lease, when, and why each term ended.
+
+Usage:
+  klogctl timeline [-p OPTION=VALUE]... [--now TIME] [--json | --html FILE] [PATH]...
+
+A PATH is a file or a folder; with none, or for -, it reads standard input.
+It takes logs in every form that enrich does, a copy of /var/log/pods, the output
+of kubectl cluster-info dump, and enriched records exported as JSON lines.
+
+Flags:
+  -p OPTION=VALUE   set an option of the filter. These matter here: leader,
+                    renew_deadline, time_zone, max_streams
+` + nowFlagHelp + `  --json            print JSON instead of tables
+  --html FILE       write a self-contained web page; - for standard output
+
+Examples:
+  klogctl timeline incident-logs/
+  klogctl timeline /var/log/pods --html timeline.html
+  kubectl logs -n kube-system -l component=kube-scheduler --prefix --tail=-1 | klogctl timeline
+  klogctl timeline -p leader=all --json operator-*.log | jq '.leases[].terms[]'
+
+Exit status: 0 done, 1 an input could not be read, 2 wrong usage.
+`
+
+func runTimeline(c console, args []string) error {
+	flags := newFlagSet()
+	filter := addFilterFlags(flags)
+	asJSON := flags.Bool("json", false, "")
+	var page string
+	flags.Func("html", "", func(path string) error {
+		if page = path; path == "" || path != "-" && path[0] == '-' {
+			return errors.New("want the name of a file")
+		}
+		return nil
+	})
+	paths, err := parseFlags(flags, args)
+	if err != nil {
+		return err
+	}
+	if *asJSON && page != "" {
+		return usagef("use --json or --html, not both")
+	}
+	if err := checkNotALog(page); err != nil {
+		return err
+	}
+	enricher, err := timelineEnricher(c, filter)
+	if err != nil {
+		return err
+	}
+	collector := timeline.NewCollector(enricher, filter.now)
+	root, readErr := collect(c, collector, paths)
+	found := collector.Timeline()
+	if readErr != nil && found.Lines == 0 {
+		return readErr
+	}
+	switch {
+	case *asJSON:
+		err = report.JSON(c.out, found)
+	case page == "-":
+		err = report.HTML(c.out, found, root)
+	case page != "":
+		err = writePage(c, page, found, root)
+	default:
+		err = report.Terminal(c.out, found, root, wantsColour(c.out))
+	}
+	if err != nil {
+		return fmt.Errorf("cannot write the output: %w", err)
+	}
+	return readErr
+}
+
+// timelineEnricher checks all options, but keeps only those that bear on what
+// the records mean. The others would hide fields, or bring in an earlier run.
+func timelineEnricher(c console, filter *filterFlags) (*record.Enricher, error) {
+	if _, err := filter.options(); err != nil {
+		return nil, err
+	}
+	settings := []enrich.Setting{{Name: "keep_original", Value: "off"}, {Name: "omit", Value: "message,klog_fields,klog_error"}}
+	for _, s := range filter.settings {
+		name, value := strings.ToLower(s.Name), strings.ToLower(strings.TrimSpace(s.Value))
+		if name == "leader" && value != "klog" && value != "all" {
+			return nil, usagef("timeline needs the option leader to be klog or all")
+		}
+		if slices.Contains([]string{"leader", "renew_deadline", "time_zone", "max_streams"}, name) {
+			settings = append(settings, s)
+		}
+	}
+	options, err := enrich.ParseOptions(settings)
+	if err != nil {
+		return nil, err
+	}
+	return record.NewEnricher(options, filter.now, c.warn)
+}
+
+// collect reads all that it can. It returns the folder that the files share.
+func collect(c console, collector *timeline.Collector, paths []string) (root string, result error) {
+	fromInput := len(paths) == 0 || slices.Contains(paths, standardInput)
+	paths = slices.DeleteFunc(paths, func(path string) bool { return path == standardInput })
+	set := logfiles.Find(paths, func(path string, err error) {
+		c.unreadable(path, err)
+		result = errReported
+	})
+	meter := newProgress(c.err, set.Bytes)
+	defer meter.clear()
+	read := func(log *timeline.Log, path, name string, input io.ReadCloser, err error) {
+		if err == nil {
+			err = errors.Join(log.Read(name, meter.counting(input)), input.Close())
+		}
+		if err != nil {
+			meter.clear()
+			c.unreadable(path, err)
+			result = errReported
+		}
+	}
+	for _, files := range set.Logs {
+		log := collector.Begin(files.Name)
+		for _, path := range files.Files {
+			input, err := os.Open(path)
+			read(log, path, path, input, err)
+		}
+	}
+	if fromInput {
+		meter.total = 0
+		read(collector.Begin("stdin"), standardInput, "stdin", io.NopCloser(c.in), nil)
+	}
+	return set.Root, result
+}
+
+// checkNotALog guards against `--html *.log`, which would write over the first log.
+func checkNotALog(page string) error {
+	if info, err := os.Stat(page); page == "-" || err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
+		return nil //nolint:nilerr // writing the page reports what is wrong with its path
+	}
+	if name := strings.ToLower(page); strings.HasSuffix(name, ".html") || strings.HasSuffix(name, ".htm") {
+		return nil
+	}
+	file, err := os.Open(page)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	start, err := io.ReadAll(io.LimitReader(file, 64))
+	if err == nil && !bytes.HasPrefix(start, []byte("<!doctype html>")) {
+		return usagef("--html would write over %s, which is not a web page", page)
+	}
+	return err
+}
+
+func writePage(c console, path string, found *timeline.Timeline, root string) error {
+	var page bytes.Buffer
+	if err := report.HTML(&page, found, root); err != nil {
+		return err
+	}
+	if err := os.WriteFile(path, page.Bytes(), 0o666); err != nil {
+		return err
+	}
+	if err := report.Findings(c.out, found, wantsColour(c.out)); err != nil {
+		return err
+	}
+	_, err := fmt.Fprintln(c.out, "Wrote", path)
+	return err
+}
+
+func wantsColour(w io.Writer) bool { return isTerminal(w) && os.Getenv("NO_COLOR") == "" }
+
+func isTerminal(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
+}
