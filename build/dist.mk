@@ -1,0 +1,38 @@
+# Release archives and the container image. Everything is written under dist/.
+
+ARCHES  ?= amd64 arm64
+IMAGE   ?= localhost/fluent-bit-klog:$(VERSION)
+BUILDAH ?= buildah
+
+# Debian's names for both the native and the cross compiler.
+CC_amd64 ?= x86_64-linux-gnu-gcc
+CC_arm64 ?= aarch64-linux-gnu-gcc
+
+STAGES := $(ARCHES:%=stage-%)
+.PHONY: dist image test-dist $(STAGES)
+
+# dist/linux-ARCH holds what an archive and the image have in common.
+$(STAGES): stage-%:
+	rm -rf dist/linux-$*
+	GOOS=linux GOARCH=$* CGO_ENABLED=1 CC=$(CC_$*) go build -trimpath -ldflags '$(LDFLAGS)' -buildmode=c-shared -o dist/linux-$*/flb-filter_klog.so ./plugin
+	GOOS=linux GOARCH=$* CGO_ENABLED=0 go build -trimpath -ldflags '$(LDFLAGS)' -o dist/linux-$*/klogctl ./cmd/klogctl
+	rm dist/linux-$*/flb-filter_klog.h
+	build/check-glibc dist/linux-$*/flb-filter_klog.so
+	ln -s flb-filter_klog.so dist/linux-$*/out_klog_forward.so
+	cp conf/klog-multiline.conf LICENSE dist/linux-$*/
+	build/third-party-licenses >dist/linux-$*/THIRD_PARTY_LICENSES
+	chmod -R u=rwX,go=rX dist/linux-$*
+
+dist: $(STAGES) ## Write archives and checksums for amd64 and arm64 to dist/release/
+	build/archive '$(VERSION)' $(ARCHES)
+
+image: $(STAGES) ## Build the image IMAGE for amd64 and arm64 with buildah
+	! $(BUILDAH) manifest exists '$(IMAGE)' || $(BUILDAH) manifest rm '$(IMAGE)'
+	for arch in $(ARCHES); do \
+		$(BUILDAH) build --quiet --pull=never --platform linux/$$arch --manifest '$(IMAGE)' \
+			--label org.opencontainers.image.version='$(VERSION)' \
+			--file build/Containerfile dist/linux-$$arch || exit; \
+	done
+
+test-dist: ## Check the archives, the image and a fresh clone (after .ci/install-sinks)
+	go test -tags sinks -count=1 -timeout 30m -v ./test/dist
