@@ -149,7 +149,7 @@ func collect(c console, collector *timeline.Collector, paths []string) (root str
 // checkNotALog guards against `--html *.log`, which would write over the first log.
 func checkNotALog(page string) error {
 	if info, err := os.Stat(page); page == "-" || err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
-		return nil //nolint:nilerr // writing the page reports what is wrong with its path
+		return nil // writing the page reports what is wrong with its path
 	}
 	if name := strings.ToLower(page); strings.HasSuffix(name, ".html") || strings.HasSuffix(name, ".htm") {
 		return nil

@@ -43,7 +43,8 @@ func findings(t *timeline.Timeline) []finding {
 
 func overlapFinding(l *timeline.Lease) finding {
 	longest := slices.MaxFunc(l.Overlaps, func(a, b timeline.Overlap) int { return cmp.Compare(a.Seconds, b.Seconds) })
-	f := finding{Lease: leaseName(l), Tone: bad, Context: longest.Processes[0] + " and " + longest.Processes[1]}
+	names := shortNames(l)
+	f := finding{Lease: leaseName(l), Tone: bad, Context: names[longest.Processes[0]] + " and " + names[longest.Processes[1]]}
 	f.Text = "overlap, two processes led at once for " + duration(longest.Seconds)
 	if len(l.Overlaps) > 1 {
 		f.Context += fmt.Sprintf("; the longest of %d", len(l.Overlaps))
@@ -89,9 +90,9 @@ func termFinding(l *timeline.Lease) finding {
 		}
 	}
 	if recoveries > 0 {
-		context = append(context, "failing renewals recovered "+count(recoveries, "time", "times"))
+		context = append(context, count(recoveries, "recovery", "recoveries"))
 	}
-	f.Context = strings.ReplaceAll(strings.Join(context, "; "), " 1 time", " once")
+	f.Context = strings.Join(context, "; ")
 	return f
 }
 

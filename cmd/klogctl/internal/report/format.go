@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -76,6 +77,29 @@ func leaseName(l *timeline.Lease) string {
 	}
 	return string(l.Name)
 }
+
+// shortNames maps the processes of a lease to their names without the
+// namespace and container, where all have the same.
+func shortNames(l *timeline.Lease) map[string]string {
+	names := map[string]string{}
+	for _, t := range l.Terms {
+		names[t.Process] = t.Process
+	}
+	for _, s := range l.Standbys {
+		names[s.Process] = s.Process
+	}
+	short, shared := map[string]string{}, ""
+	for name := range names {
+		parts := containerName.FindStringSubmatch(name)
+		if parts == nil || shared != "" && shared != parts[1]+"/"+parts[3] {
+			return names
+		}
+		short[name], shared = parts[2]+parts[4], parts[1]+"/"+parts[3]
+	}
+	return short
+}
+
+var containerName = regexp.MustCompile(`^([a-z0-9-]+/)?([a-z0-9.-]+)/([a-z0-9-]+)( \(.*)?$`)
 
 // place is file:line, with the folder that all files share left out.
 func place(e timeline.Evidence, root string) string {

@@ -55,15 +55,16 @@ type page struct {
 // chart is one lease: a lane for each process, under one for the lease as a whole.
 type chart struct {
 	Name  string
+	Class string
 	Whole lane
 	Lanes []*lane
 	Terms []termRow
 }
 
 type lane struct {
-	Name  string
-	Marks []mark
-	start timeline.Time
+	Name, Process string
+	Marks         []mark
+	start         timeline.Time
 }
 
 // mark is a bar or, with no length, a symbol. It links to its detail.
@@ -99,8 +100,9 @@ func newPage(t *timeline.Timeline, root string) *page {
 	if from.IsZero() {
 		return p
 	}
-	p.Summary = fmt.Sprintf("%s, from %s to %s · %s", p.dates, from.Format(time.TimeOnly), to.Format(time.TimeOnly), p.Summary)
-	margin := max(to.Sub(from)/50, time.Second)
+	until := strings.TrimPrefix(to.Format(time.DateTime), from.Format(time.DateOnly+" "))
+	p.Summary = fmt.Sprintf("%s to %s UTC · %s", from.Format(time.DateTime), until, p.Summary)
+	margin := max(to.Sub(from)/40, time.Second)
 	p.Origin, p.Span = from.Add(-margin).UnixMilli(), to.Sub(from).Seconds()+2*margin.Seconds()
 	for _, l := range t.Leases {
 		if len(l.Terms)+len(l.Standbys) > 0 {
@@ -129,10 +131,10 @@ func (l *lane) bar(class, label string, d *detail) {
 
 func (p *page) chart(l *timeline.Lease) chart {
 	c := chart{Name: leaseName(l)}
-	lanes := map[string]*lane{}
+	names, lanes := shortNames(l), map[string]*lane{}
 	laneOf := func(process string, start timeline.Time) *lane {
 		if lanes[process] == nil {
-			lanes[process] = &lane{Name: process, start: start}
+			lanes[process] = &lane{Name: names[process], Process: process, start: start}
 			c.Lanes = append(c.Lanes, lanes[process])
 		}
 		if start.Before(lanes[process].start.Time) {
@@ -146,13 +148,19 @@ func (p *page) chart(l *timeline.Lease) chart {
 	for _, t := range l.Terms {
 		d := p.drawTerm(laneOf(t.Process, t.FirstSeen), t)
 		c.Whole.bar("held", "", d)
-		row := termRow{t.Process, string(t.Identity), p.at(t.Start), p.at(t.End), led(t), waited(t), ending(t), plain, d}
+		row := termRow{names[t.Process], string(t.Identity), p.at(t.Start), p.at(t.End), led(t), waited(t), ending(t), plain, d}
 		if t.EndReason == timeline.Lost {
 			row.Tone = bad
 		}
 		c.Terms = append(c.Terms, row)
 	}
 	p.drawBetweenTerms(&c.Whole, l)
+	switch {
+	case len(l.Terms) > 3*len(c.Lanes):
+		c.Class = "many-terms"
+	case len(c.Lanes) > 12:
+		c.Class = "many-lanes"
+	}
 	slices.SortStableFunc(c.Lanes, func(a, b *lane) int { return a.start.Compare(b.start.Time) })
 	return c
 }
@@ -188,7 +196,12 @@ func (p *page) drawTerm(l *lane, t *timeline.Term) *detail {
 	if t.Start.IsZero() {
 		class += " open-start"
 	}
-	l.bar(class, "leader "+led(t), d)
+	l.bar(class, "", d)
+	caption := mark{"bar caption", d.Start, d.End, "led " + led(t), d}
+	if len(t.Failures) > 0 {
+		caption.End = p.offset(t.Failures[0].Start)
+	}
+	l.Marks = append(l.Marks, caption)
 	for _, f := range t.Failures {
 		// A recovery is noticed at the next line, which may be hours later.
 		end := f.LastError

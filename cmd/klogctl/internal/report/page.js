@@ -41,7 +41,7 @@ function show(start, end) {
 }
 
 function markChosen() {
-  for (const link of chart.querySelectorAll(".lane:not(.whole) .bar, .whole .bar:not(.held)")) {
+  for (const link of chart.querySelectorAll(".lane:not(.whole) .bar:not(.caption), .whole .bar:not(.held)")) {
     link.classList.toggle("chosen", link.hash === location.hash);
   }
 }

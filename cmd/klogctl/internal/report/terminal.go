@@ -35,11 +35,11 @@ func Terminal(out io.Writer, t *timeline.Timeline, root string, colour bool) err
 	}
 	p := printer{Writer: bufio.NewWriter(out), colour: colour}
 	for _, l := range t.Leases {
-		table := leaseTable{clock: newClock(extent(l)), root: root}
+		table := leaseTable{clock: newClock(extent(l)), root: root, names: shortNames(l)}
 		if rows := table.rows(l); len(rows) > 0 {
 			fmt.Fprintln(p)
 			p.paint(bold, leaseName(l))
-			p.paint(muted, ", "+table.clock.dates)
+			p.paint(muted, ", "+table.dates)
 			fmt.Fprintln(p)
 			p.table(slices.Insert(rows, 0, row{muted, cells{"FROM", "TO", "LASTED", "WAITED", "WHO", "WHAT", "EVIDENCE"}, false}))
 		}
@@ -65,7 +65,8 @@ type row struct {
 
 type leaseTable struct {
 	clock
-	root string
+	root  string
+	names map[string]string
 }
 
 func (t leaseTable) rows(l *timeline.Lease) []row {
@@ -87,7 +88,7 @@ func (t leaseTable) rows(l *timeline.Lease) []row {
 		interval(muted, gap.Interval, "no log shows who led")
 	}
 	for _, overlap := range l.Overlaps {
-		interval(bad, overlap.Interval, "overlap of "+overlap.Processes[0]+" and "+overlap.Processes[1])
+		interval(bad, overlap.Interval, "overlap of "+t.names[overlap.Processes[0]]+" and "+t.names[overlap.Processes[1]])
 	}
 	for _, s := range l.Standbys {
 		if s.Outcome != timeline.Acquired { // the others are a term's WAITED
@@ -115,7 +116,7 @@ func (t leaseTable) termRows(term *timeline.Term) []row {
 		start += " as " + string(term.Identity)
 	}
 	rows := []row{
-		{tone, cells{t.at(term.Start), t.at(term.End), led(term), waited(term), term.Process, ending(term), place(term.EndLines[0], t.root)}, false},
+		{tone, cells{t.at(term.Start), t.at(term.End), led(term), waited(term), t.names[term.Process], ending(term), place(term.EndLines[0], t.root)}, false},
 		{muted, cells{columnWho: start, columnEvidence: place(term.StartLines[0], t.root)}, true},
 	}
 	for _, f := range term.Failures {
@@ -140,7 +141,7 @@ func (t leaseTable) standbyRow(s *timeline.Standby) row {
 			wait = "?"
 		}
 	}
-	r.cells = cells{t.at(s.FirstSeen), t.at(end), "", wait, s.Process, what, place(s.Lines[len(s.Lines)-1], t.root)}
+	r.cells = cells{t.at(s.FirstSeen), t.at(end), "", wait, t.names[s.Process], what, place(s.Lines[len(s.Lines)-1], t.root)}
 	return r
 }
 

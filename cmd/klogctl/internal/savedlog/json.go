@@ -34,12 +34,12 @@ func unwrapDocker(line *unwrapped) bool {
 		envelope.Log == nil || envelope.Stream != "stdout" && envelope.Stream != "stderr" {
 		return false
 	}
-	text := append(line.Text[:0], *envelope.Log...)
-	line.Text, line.Output, line.Time, line.Zoned = text, envelope.Stream, envelope.Time, !envelope.Time.IsZero()
-	if bytes.HasSuffix(text, []byte("\n")) {
-		line.Text = trimLineEnd(text)
+	line.Text = append(line.Text[:0], *envelope.Log...)
+	line.Output, line.Time, line.Zoned = envelope.Stream, envelope.Time, !envelope.Time.IsZero()
+	if bytes.HasSuffix(line.Text, []byte("\n")) {
+		line.Text = trimLineEnd(line.Text)
 	} else {
-		line.partial, line.doubtful = true, len(text) < dockerPiece
+		line.partial, line.doubtful = true, len(line.Text) < dockerPiece
 	}
 	return true
 }

@@ -13,6 +13,9 @@ func (l *Lease) relateTerms() {
 	l.dropCopies()
 	var latest *Term // of the terms so far, the one that reaches furthest
 	for i, term := range l.Terms {
+		if i+1 < len(l.Terms) {
+			term.yieldTo(l.Terms[i+1])
+		}
 		if latest != nil && term.FirstSeen.After(latest.LastSeen.Time) {
 			gap := Gap{between(latest.LastSeen, term.FirstSeen), latest, term}
 			if latest.End.IsZero() || term.Start.IsZero() {
@@ -27,6 +30,16 @@ func (l *Lease) relateTerms() {
 		l.findOverlaps(term, l.Terms[i+1:])
 	}
 	slices.SortStableFunc(l.Overlaps, func(a, b Overlap) int { return a.Start.Compare(b.Start.Time) })
+}
+
+// yieldTo takes a restart, not an overlap, to explain lines that follow the
+// next term's start, if the log fell silent before that start.
+func (t *Term) yieldTo(next *Term) {
+	for _, end := range t.possibleEnds {
+		if next.FirstSeen.Before(t.LastSeen.Time) && !end.Time.After(next.FirstSeen.Time) {
+			t.LastSeen, t.EndLines = later(t.FirstSeen, end.Time), []Evidence{end}
+		}
+	}
 }
 
 // findOverlaps goes by when each term was seen, so an unseen end makes no overlap.

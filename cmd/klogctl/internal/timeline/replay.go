@@ -211,28 +211,26 @@ func (r *replayer) abandonTerm(restart *observation) {
 		seen, last = append(seen, sample), sample
 	}
 	if restart != nil {
-		last = lastBeforeRestart(seen, restart)
+		r.term.possibleEnds = pausesBeforeRestart(seen, restart)
 	}
 	r.term.LastSeen, r.term.EndLines = later(r.term.FirstSeen, last.Time), []Evidence{last.Evidence}
 	r.endFailure(Unseen, nil)
 	r.term = nil
 }
 
-// lastBeforeRestart returns the last record that is surely the old process's.
-// A new one with the same pid prints some lines before any shows that it is
-// new, and those carry the old state; they would fake an overlap. So the old
-// process is taken to have ended at the longest silence shortly before.
-func lastBeforeRestart(seen track, restart *observation) *observation {
+// pausesBeforeRestart returns, the latest first, the records that may have been
+// the old process's last. A new one with the same pid prints some lines before
+// any shows that it is new, and those carry the old state.
+func pausesBeforeRestart(seen track, restart *observation) (pauses []Evidence) {
 	const longestStartUp = time.Minute
-	last := seen[len(seen)-1]
 	for i := len(seen) - 1; i > 0 && seen[i].event == ""; i-- {
 		earlier := seen[i-1]
 		if restart.Time.Sub(earlier.Time.Add(earlier.silence)) > longestStartUp {
 			break
 		}
-		if earlier.silence >= pause && earlier.silence > last.silence {
-			last = earlier
+		if earlier.silence >= pause {
+			pauses = append(pauses, earlier.Evidence)
 		}
 	}
-	return last
+	return pauses
 }

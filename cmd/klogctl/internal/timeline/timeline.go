@@ -59,6 +59,8 @@ type Term struct {
 	// with the one that ends it, or else the last that shows it.
 	StartLines []Evidence `json:"start_evidence"`
 	EndLines   []Evidence `json:"end_evidence"`
+
+	possibleEnds []Evidence // see pausesBeforeRestart
 }
 
 // Failure is a run of failed renewals.
