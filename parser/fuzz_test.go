@@ -1,0 +1,76 @@
+package parser
+
+import (
+	"bytes"
+	"testing"
+	"unicode/utf8"
+)
+
+func FuzzParse(f *testing.F) {
+	for _, seed := range []string{
+		header + `"m" a="b\n\xff" c={"d":[1]} e=map[f:g h:i] err=<` + "\n\tx\n > logger=\"l\"",
+		header + `a/b "msg"="m" "error"="e" "n"=1`,
+		header + "Trace[1]: x\nTrace[1]: [1s] [1s] END",
+		"F20250101 00:00:01.000000 77 a/b.cc:9] x\ngoroutine 1 [running]:\nmain.f()\n\ta.go:1",
+		`{"ts":1773133200000.5,"caller":"a/b.go:9","msg":"m\ud83d\ude00","v":2,"o":{"name":"a","namespace":"b"}}`,
+		"1.5e+09\tINFO\tl\tm\t{\"a\": 1}",
+		`time="2026-03-10T09:00:01Z" level=info msg="m"`,
+	} {
+		f.Add([]byte(seed))
+	}
+	var reused Parser
+	f.Fuzz(func(t *testing.T, text []byte) {
+		original := bytes.Clone(text)
+		text = text[:len(text):len(text)]
+
+		fresh, ok := new(Parser).Parse(text)
+		if again, okAgain := reused.Parse(text); ok != okAgain || ok && body(fresh) != body(again) {
+			t.Fatal("the result depends on earlier lines")
+		}
+		if ok {
+			checkEntry(t, fresh)
+		}
+		if entry, ok := reused.ParseForeign(text); ok {
+			checkEntry(t, entry)
+		}
+
+		var follower Follower
+		for line := range bytes.Lines(text) {
+			if follower.Continues(line) {
+				checkEntry(t, reused.ParseContinuation(&follower, line))
+			} else if entry, ok := reused.Parse(line); ok {
+				follower.Begin(entry, line)
+			}
+		}
+		if !bytes.Equal(text, original) {
+			t.Fatal("the line was changed")
+		}
+	})
+}
+
+func checkEntry(t *testing.T, e *Entry) {
+	t.Helper()
+	texts := [][]byte{e.Dir, e.File, e.Body, e.Message, e.Logger, e.Err}
+	keys := make(map[string]bool)
+	for _, pair := range e.Pairs {
+		if len(pair.Key) == 0 || bytes.ContainsRune(pair.Key, '.') || keys[string(pair.Key)] || pair.Value == nil {
+			t.Fatalf("bad pair %q=%q", pair.Key, pair.Value)
+		}
+		keys[string(pair.Key)] = true
+		texts = append(texts, pair.Key, pair.Value)
+	}
+	for _, text := range texts {
+		if !utf8.Valid(text) {
+			t.Fatalf("%q is not UTF-8", text)
+		}
+	}
+	if len(e.Pairs) > DefaultMaxPairs {
+		t.Fatalf("%d pairs", len(e.Pairs))
+	}
+	if (e.Format == Text || e.Format == JSON) && e.Message == nil && !e.Partial {
+		t.Fatal("there is no message, and the entry is not partial")
+	}
+	if (e.Format == Text || e.Format == Continuation) && (e.Severity == 0 || e.Clock.Month == 0) {
+		t.Fatal("the header is lost")
+	}
+}
