@@ -23,9 +23,14 @@ func (e *Enricher) examine(found *finding) bool {
 		return false
 	}
 	text := e.findText(found)
-	entry, isKlog := e.parser.Parse(text)
-	if !isKlog && e.mayBeMerged(found.source) {
-		text, found.source = e.unmerge(), nil
+	var entry *parser.Entry
+	var isKlog bool
+	if e.mayBeMerged(found.source) && e.hasKeysOfJSONKlog() {
+		if entry, isKlog = e.parser.Parse(e.unmerge()); isKlog {
+			found.source = nil
+		}
+	}
+	if !isKlog {
 		entry, isKlog = e.parser.Parse(text)
 	}
 	// Most records on a node are not klog, and leave here.
@@ -98,6 +103,9 @@ func (e *Enricher) examineContinuation(found *finding, s *stream, text []byte) b
 // s is nil if the stream is not known yet.
 func (e *Enricher) examineForeign(found *finding, s *stream, text []byte) bool {
 	entry, parsed := e.parser.ParseForeign(text)
+	if !parsed && e.mayBeMerged(found.source) {
+		entry, parsed = e.parser.ParseForeign(e.unmerge())
+	}
 	if parsed && election.Concerns(entry) {
 		s = e.findOrAddStream()
 	} else if s == nil || !s.hasElection() {

@@ -9,13 +9,15 @@ import (
 // line with its keys. Such a merged record is turned back into JSON, so that
 // one parser decides what is klog and reads it.
 
-// mayBeMerged reports whether the current record has a JSON line's keys and
-// not the line. A pair called "message" may have been taken for its text.
+// mayBeMerged reports whether the current record has no text of its own. A pair
+// called "message" may have been taken for that.
 func (e *Enricher) mayBeMerged(source *event.Member) bool {
-	if len(e.events.Members) < 2 || source != nil && string(e.events.Key(source)) != "message" {
-		return false
-	}
-	var hasTime, hasMessage, hasLevel bool
+	return source == nil || string(e.events.Key(source)) == "message"
+}
+
+// hasKeysOfJSONKlog spares most merged records their conversion.
+func (e *Enricher) hasKeysOfJSONKlog() bool {
+	var hasTime, hasMessage bool
 	for i := range e.events.Members {
 		switch string(e.events.Key(&e.events.Members[i])) {
 		case "ts":
@@ -23,13 +25,13 @@ func (e *Enricher) mayBeMerged(source *event.Member) bool {
 		case "msg":
 			hasMessage = true
 		case "level":
-			hasLevel = hasLevel || !hasTime || !hasMessage
+			return false
+		}
+		if hasTime && hasMessage {
+			return true
 		}
 	}
-	if hasLevel { // another logger's line, whose message may be under "message"
-		return e.options.leader == leaderAll && (hasMessage || source != nil)
-	}
-	return hasTime && hasMessage
+	return false
 }
 
 // unmerge returns the current record as a JSON line.

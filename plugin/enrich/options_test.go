@@ -1,0 +1,40 @@
+package enrich
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestBadOptionsSayWhatIsAllowed(t *testing.T) {
+	for option, want := range map[string]string{
+		"keep_orignal=off":      `unknown option "keep_orignal"; did you mean "keep_original"? Allowed: key, keep_original,`,
+		"TimeZone=UTC":          `did you mean "time_zone"`,
+		"key=":                  "option key cannot be",
+		"keep_original=maybe":   `option keep_original cannot be "maybe": use on or off`,
+		"prefix=a b":            "letters, digits",
+		"omit=klog_pid,severty": `did you mean "severity"`,
+		"omit=klog_format":      "any other field",
+		"max_fields=0":          "from 1 to",
+		"max_value_bytes=8k":    "whole number",
+		"max_streams=-1":        "whole number",
+		"time_zone=Mars/Base":   "IANA name",
+		"time_zone=+15":         "offset",
+		"time_zone=":            "auto",
+		"leader=on":             "use klog, all or off",
+		"renew_deadline=10":     "such as 10s",
+		"renew_deadline=-1s":    "positive",
+		"stream_keys=docker_id": "record accessors",
+		"stream_keys=$a['b":     "record accessors",
+		"stream_keys=$a $b":     "commas",
+		"stream_keys=" + strings.Repeat("$a,", maxStreamKeys+1): "up to 8",
+	} {
+		if _, err := ParseOptions(settings(option)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", option, err, want)
+		}
+	}
+}
+
+func TestNamesIgnoreCaseAndListsAddUp(t *testing.T) {
+	open(t, "Keep_Original=Off", "OMIT=klog_pid, klog_time", "omit=source_line").lines(header).
+		expect(t, `{"log":null,"klog_pid":null,"klog_time":null,"source_line":null,"source_file":"demo.go"}`)
+}

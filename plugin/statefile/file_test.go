@@ -1,0 +1,134 @@
+package statefile
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"syscall"
+	"testing"
+	"testing/synctest"
+	"time"
+)
+
+// fakeDisk runs a File on synctest's clock.
+type fakeDisk struct {
+	*File
+	state    atomic.Int64 // what the File is to hold
+	written  atomic.Value // of string
+	warnings chan string
+}
+
+func startFake(t *testing.T, write func() error) *fakeDisk {
+	d := &fakeDisk{warnings: make(chan string, 100)}
+	var err error
+	if d.File, err = Open(filepath.Join(t.TempDir(), "state"), func(m string) { d.warnings <- m }); err != nil {
+		t.Fatal(err)
+	}
+	d.save = func(_ string, data []byte) error {
+		err := write()
+		if err == nil {
+			d.written.Store(string(data))
+		}
+		return err
+	}
+	d.Start(func() ([]byte, error) { return fmt.Append(nil, d.state.Load()), nil })
+	return d
+}
+
+func (d *fakeDisk) change() {
+	d.state.Add(1)
+	d.Save()
+}
+
+func (d *fakeDisk) expect(t *testing.T, want string, warnings int) {
+	t.Helper()
+	if got, _ := d.written.Load().(string); got != want || len(d.warnings) != warnings {
+		t.Errorf("the file has %q after %d warnings, want %q after %d", got, len(d.warnings), want, warnings)
+	}
+}
+
+func sleeping(d time.Duration) func() error {
+	return func() error { time.Sleep(d); return nil }
+}
+
+func TestSaveWaitsForAQuickDisk(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		d := startFake(t, sleeping(time.Millisecond))
+		defer d.Close()
+		for i := 1; i <= 20; i++ {
+			d.change()
+			d.expect(t, fmt.Sprint(i), 0)
+		}
+	})
+}
+
+func TestSlowDiskHoldsLittleUp(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		d := startFake(t, sleeping(time.Second))
+		begin := time.Now()
+		for range 1000 {
+			d.change()
+			time.Sleep(100 * time.Millisecond)
+		}
+		if waited := time.Since(begin) - 100*time.Second; waited > 2500*time.Millisecond {
+			t.Errorf("waited %v in 100 s", waited)
+		}
+		d.Close()
+		d.expect(t, "1000", 0)
+	})
+}
+
+func TestFullDiskWarnsOnceAndIsRetried(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var hasRoom atomic.Bool
+		d := startFake(t, func() error {
+			if hasRoom.Load() {
+				return nil
+			}
+			return syscall.ENOSPC
+		})
+		defer d.Close()
+		d.change()
+		d.change()
+		time.Sleep(time.Minute)
+		d.expect(t, "", 1)
+		hasRoom.Store(true)
+		time.Sleep(time.Minute)
+		d.expect(t, "2", 1)
+	})
+}
+
+func TestCloseDoesNotWaitForAHungDisk(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		d := startFake(t, sleeping(time.Hour))
+		d.change()
+		d.change()
+		d.Close()
+		d.expect(t, "", 1)
+		time.Sleep(3 * time.Hour)
+		d.expect(t, "1", 1) // and no later write, as the path may have a new owner
+	})
+}
+
+func TestReadersNeverSeeHalfAFile(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "state")
+	content := []byte(strings.Repeat("x", 1<<18))
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		for i := 0; i < 100 && err == nil; i++ {
+			err = replace(path, content)
+		}
+		done <- err
+	}()
+	for len(done) == 0 {
+		if data, err := os.ReadFile(path); err == nil && len(data) != len(content) {
+			t.Fatalf("read %d of %d bytes", len(data), len(content))
+		}
+	}
+	if err := <-done; err != nil {
+		t.Fatal(err)
+	}
+}
