@@ -1,9 +1,6 @@
 package election
 
-import (
-	"bytes"
-	"regexp"
-)
+import "bytes"
 
 // Cause says why a request for a lease failed, such as "etcd_timeout".
 // It is empty if the error does not say.
@@ -53,20 +50,60 @@ func LossCauses() []Cause {
 	return list
 }
 
-// urlPattern stops short of the colon that follows an unquoted URL.
-var urlPattern = regexp.MustCompile(`https?://[^\s"]*[^\s":]`)
+// clue is one phrase of a cause. Most errors lack one of its letters, which
+// spares the search.
+type clue struct {
+	cause  Cause
+	phrase []byte
+	needs  byteSet
+}
+
+var clues = func() (list []clue) {
+	for _, c := range causes {
+		for _, phrase := range c.phrases {
+			list = append(list, clue{c.cause, []byte(phrase), byteSetOf([]byte(phrase))})
+		}
+	}
+	return list
+}()
+
+// byteSet has a bit for each byte of a text. Bytes share bits, so only a
+// missing bit proves anything.
+type byteSet uint64
+
+func byteSetOf(text []byte) (set byteSet) {
+	for _, c := range text {
+		set |= 1 << (c % 64)
+	}
+	return set
+}
 
 func causeOf(err []byte) Cause {
 	if len(err) == 0 {
 		return ""
 	}
-	err = urlPattern.ReplaceAll(err, nil) // a lease may be called "x509"
-	for _, c := range causes {
-		for _, phrase := range c.phrases {
-			if bytes.Contains(err, []byte(phrase)) {
-				return c.cause
-			}
+	var buffer [256]byte
+	err = appendWithoutURLs(buffer[:0], err) // a lease may be called "x509"
+	present := byteSetOf(err)
+	for i := range clues {
+		if c := &clues[i]; c.needs&^present == 0 && bytes.Contains(err, c.phrase) {
+			return c.cause
 		}
 	}
 	return ""
+}
+
+// appendWithoutURLs appends text to dst, less all of each URL after its scheme.
+func appendWithoutURLs(dst, text []byte) []byte {
+	for {
+		before, rest, found := bytes.Cut(text, []byte("://"))
+		dst = append(dst, before...)
+		if !found {
+			return dst
+		}
+		url, _, _ := bytes.Cut(rest, []byte(" "))
+		url, _, _ = bytes.Cut(url, []byte(`"`))
+		url = bytes.TrimSuffix(url, []byte(":")) // an unquoted URL runs up to ": EOF"
+		text = rest[len(url):]
+	}
 }

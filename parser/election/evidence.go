@@ -7,9 +7,13 @@ import (
 	"time"
 )
 
-// maxErrorBytes bounds the work on one error. What names a lease or a cause
-// comes early in it.
-const maxErrorBytes = 4096
+const (
+	// maxErrorBytes bounds the work on one error. What names a lease or a cause
+	// comes early in it.
+	maxErrorBytes = 4096
+	// maxNameBytes is the longest name that Kubernetes gives an object.
+	maxNameBytes = 253
+)
 
 // leaseName is as much of a lease's name as a line gives.
 type leaseName struct {
@@ -21,10 +25,6 @@ type leaseName struct {
 var (
 	objectNamespace = regexp.MustCompile(`\b[Nn]amespace"?: ?"?([\w.-]{0,253})`)
 	objectName      = regexp.MustCompile(`\b[Nn]ame"?: ?"?([\w.-]{0,253})`)
-
-	leaseInURL     = regexp.MustCompile(`/namespaces/([\w.-]{1,253})/(?:leases|configmaps|endpoints)/([\w.-]{1,253})`)
-	leaseInError   = regexp.MustCompile(`leases\.coordination\.k8s\.io "?([\w.-]{1,253})[")]`)
-	requestTimeout = regexp.MustCompile(`[?&]timeout=([0-9][0-9.hms]{0,30})`)
 )
 
 func (m *message) errorText() []byte {
@@ -38,14 +38,55 @@ func (m *message) lease() leaseName {
 	case m.captures[slotLease] != nil:
 		return leaseName{Full: string(m.captures[slotLease])}
 	case m.captures[slotName] != nil:
-		return leaseName{Short: string(m.captures[slotName])}
+		return leaseName{Short: m.namePrefix + string(m.captures[slotName])}
 	case m.captures[slotObject] != nil:
 		return leaseOfObject(m.captures[slotObject])
 	}
-	if found := leaseInURL.FindSubmatch(m.errorText()); found != nil {
-		return leaseName{Full: string(found[1]) + "/" + string(found[2])}
+	if full := leaseInURL(m.errorText()); full != "" {
+		return leaseName{Full: full}
 	}
-	return leaseName{Short: firstGroup(leaseInError, m.errorText())}
+	return leaseName{Short: leaseInStatus(m.errorText())}
+}
+
+// leaseInURL finds /namespaces/NAMESPACE/RESOURCE/NAME, for any kind of lock.
+func leaseInURL(err []byte) string {
+	_, path, _ := bytes.Cut(err, []byte("/namespaces/"))
+	namespace, path := cutName(path)
+	for _, resource := range [...]string{"/leases/", "/configmaps/", "/endpoints/"} {
+		if rest, ok := bytes.CutPrefix(path, []byte(resource)); ok {
+			if name, _ := cutName(rest); len(namespace) > 0 && len(name) > 0 {
+				return string(namespace) + "/" + string(name)
+			}
+		}
+	}
+	return ""
+}
+
+// leaseInStatus finds the name in an API server's answer, which has either
+// `leases.coordination.k8s.io "NAME"` or `(put leases.coordination.k8s.io NAME)`.
+func leaseInStatus(err []byte) string {
+	_, rest, _ := bytes.Cut(err, []byte("leases.coordination.k8s.io "))
+	name, rest := cutName(bytes.TrimPrefix(rest, []byte(`"`)))
+	if len(rest) == 0 || rest[0] != '"' && rest[0] != ')' {
+		return ""
+	}
+	return string(name)
+}
+
+// cutName splits off the object name that text starts with, if there is one.
+func cutName(text []byte) (name, rest []byte) {
+	end := 0
+	for end < len(text) && isNameByte(text[end]) {
+		end++
+	}
+	if end > maxNameBytes {
+		return nil, text
+	}
+	return text[:end], text[end:]
+}
+
+func isNameByte(c byte) bool {
+	return 'a' <= c && c <= 'z' || c == '-' || '0' <= c && c <= '9' || c == '.' || 'A' <= c && c <= 'Z' || c == '_'
 }
 
 // leaseOfObject reads "namespace/name", or an ObjectReference as Go or JSON prints it.
@@ -66,13 +107,18 @@ func leaseOfObject(object []byte) leaseName {
 
 // timeout returns that of the failed request, or 0.
 func (m *message) timeout() time.Duration {
-	return parseDuration(firstGroup(requestTimeout, m.errorText()))
+	_, value, found := bytes.Cut(m.errorText(), []byte("?timeout="))
+	if !found {
+		_, value, _ = bytes.Cut(m.errorText(), []byte("&timeout="))
+	}
+	value, _ = cutName(value)
+	return parseDuration(value)
 }
 
 // deadline returns the renew deadline that the message gives, or 0. library-go
 // logs no deadline, but the retries that fit into it and their period.
 func (m *message) deadline() time.Duration {
-	deadline := parseDuration(string(bytes.Trim(m.captures[slotDuration], "{}")))
+	deadline := parseDuration(bytes.Trim(m.captures[slotDuration], "{}"))
 	if retries, err := strconv.ParseUint(string(m.captures[slotRetries]), 10, 8); err == nil {
 		deadline *= time.Duration(retries)
 	}
@@ -80,8 +126,11 @@ func (m *message) deadline() time.Duration {
 }
 
 // parseDuration returns 0 for all that is not a believable timing.
-func parseDuration(text string) time.Duration {
-	d, err := time.ParseDuration(text)
+func parseDuration(text []byte) time.Duration {
+	if len(text) == 0 { // the usual case, and an error would allocate
+		return 0
+	}
+	d, err := time.ParseDuration(string(text))
 	if err != nil || d < 0 || d > 24*time.Hour {
 		return 0
 	}

@@ -117,6 +117,8 @@ func (l *lease) apply(s *step) Event {
 			l.State = Stopped
 		}
 		return EventError
+	case echoedError:
+		return EventError
 	case newLeader:
 		return EventObserved
 	}

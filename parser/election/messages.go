@@ -1,6 +1,10 @@
 package election
 
-import "github.com/fluentbitklog/fluent-bit-klog/parser"
+import (
+	"bytes"
+
+	"github.com/fluentbitklog/fluent-bit-klog/parser"
+)
 
 // kind is what a message means to the state machine.
 type kind uint8
@@ -18,6 +22,7 @@ const (
 	endOfTerm          // coordinated election: the leader is told to yield
 	renewFailed        // the term is over
 	releaseError       // the term is over, and the lease was not handed back
+	echoedError        // the side effect of an earlier error, and no news
 
 	// From event recorders and callbacks. These may be logged late.
 	becameLeader
@@ -47,6 +52,8 @@ type wording struct {
 	named bool
 	// owns is the only well-known lease that a start marker may reset.
 	owns string
+	// namePrefix turns <name> into the name of the lease.
+	namePrefix string
 }
 
 const (
@@ -75,6 +82,7 @@ var wordings = []wording{
 	{kind: fastPathError, text: "Failed to update lock optimistically: <err>"},
 	{kind: renewFailed, text: "failed to renew lease <lease>: <err>"},
 	{kind: renewFailed, text: "failed to renew lease <lease>"},
+	{kind: echoedError, text: "Failed to release lock: resource name may not be empty"},
 	{kind: releaseError, text: "Failed to release lock: <err>"},
 	{kind: leaseUnusable, text: "lease lock not found: <lease>"},
 	{kind: leaseUnusable, text: "lock has expired: <lease>"},
@@ -102,8 +110,8 @@ var wordings = []wording{
 	{kind: endOfTerm, text: "Lease is marked as 'end of term'"},
 
 	// Events: printf, structured, controller-runtime up to v0.12, and from v0.13
-	{kind: becameLeader, text: "Event(<object>): type: 'Normal' reason: 'LeaderElection' <identity> became leader"},
-	{kind: stoppedLeading, text: "Event(<object>): type: 'Normal' reason: 'LeaderElection' <identity> stopped leading"},
+	{kind: becameLeader, text: "Event(<object>): type: 'Normal' reason: 'LeaderElection' <identity> became leader", named: true},
+	{kind: stoppedLeading, text: "Event(<object>): type: 'Normal' reason: 'LeaderElection' <identity> stopped leading", named: true},
 	{kind: becameLeader, text: "Event occurred", pairs: []string{electionEvent, "object=<object>", "message=<identity> became leader"}},
 	{kind: stoppedLeading, text: "Event occurred", pairs: []string{electionEvent, "object=<object>", "message=<identity> stopped leading"}},
 	{kind: becameLeader, text: "Normal", pairs: []string{electionEvent, "object=<object>", "message=<identity> became leader"}},
@@ -120,6 +128,7 @@ var wordings = []wording{
 	{kind: programEnded, text: "migration leaderelection lost/stopped"},
 	{kind: programStopped, text: "Requested to terminate. Exiting."},
 	{kind: programStopped, text: "Requested to terminate, exiting"},
+	{kind: processStarted, text: "Version: <version>", file: "controllermanager.go", when: outsideK3s, owns: controllerManagerLease},
 	{kind: processStarted, text: "Version: <version>"}, // also CSI sidecars
 	{kind: processStarted, text: "Starting", pairs: []string{"version=v<version>"}, when: hasOnePair, owns: controllerManagerLease},
 	{kind: processStarted, text: "Starting Kubernetes Scheduler version <version>", owns: schedulerLease},
@@ -134,7 +143,7 @@ var wordings = []wording{
 	{kind: programLost, text: "problem running manager", pairs: []string{electionLost}, named: true},
 	{kind: programLost, text: "Failed to run manager", pairs: []string{electionLost}},
 	{kind: programStopped, text: "error received after stop sequence was engaged", pairs: []string{electionLost}, named: true},
-	{kind: processStarted, text: "starting manager"},
+	{kind: processStarted, text: "starting manager", named: true},
 
 	// OpenShift's library-go. Its first row must precede cert-manager's.
 	{kind: programEnded, text: "leader election lost", when: mayBeWarning},
@@ -181,9 +190,21 @@ var wordings = []wording{
 
 	// kube-vip
 	{kind: programEnded, text: "lost leadership, restarting kube-vip"},
+	{kind: programEnded, text: "lost services leadership, <_>"},
+	{kind: programEnded, text: "lost control plane leadership, <_>"},
+	{kind: programEnded, text: "(svc election) service [<name>] leader lost: [<identity>]", namePrefix: "kubevip-"},
+	{kind: programEnded, text: "leadership lost", pairs: []string{"service=<name>"}, namePrefix: "kubevip-"},
+	{kind: programEnded, text: "leader lost"},
 	{kind: programEnded, text: "This node is becoming a follower within the cluster"},
 	{kind: newLeader, text: "Node [<holder>] is assuming leadership of the cluster"},
+	{kind: newLeader, text: "(svc election) new leader elected: <holder>"},
+	{kind: newLeader, text: "New leader", pairs: []string{"leader=<holder>"}},
+	{kind: newLeader, text: "new leader", pairs: []string{"leader=<holder>"}},
+	{kind: newLeader, text: "new leader elected", pairs: []string{"new leader=<holder>"}},
+	{kind: newLeader, text: "new leader elected", pairs: []string{"leader=<holder>"}}, // where id is the process's own
+	{kind: newLeader, text: "new leader elected", pairs: []string{"id=<holder>"}},
 	{kind: processStarted, text: "Starting kube-vip.io [<version>]"},
+	{kind: processStarted, text: "kube-vip.io", pairs: []string{"version=<version>"}},
 
 	// k3s and Rancher
 	{kind: programLost, text: "leaderelection lost for <name>"},
@@ -193,6 +214,12 @@ var wordings = []wording{
 
 // hasOnePair tells a program's start from that of a controller inside it.
 func hasOnePair(entry *parser.Entry) bool { return len(entry.Pairs) == 1 }
+
+// outsideK3s rules out the one process in which two controller managers print
+// the same marker, so that it says nothing of either's lease.
+func outsideK3s(entry *parser.Entry) bool { return !isK3s(entry.Message) }
+
+func isK3s(version []byte) bool { return bytes.Contains(version, []byte("+k3s")) }
 
 func endsInDigit(entry *parser.Entry) bool {
 	last := entry.Message[len(entry.Message)-1]

@@ -1,7 +1,6 @@
 package election
 
 import (
-	"bytes"
 	"cmp"
 	"iter"
 	"slices"
@@ -198,7 +197,7 @@ func (p *Process) unattributed(s *step) Status {
 	status := p.Status()
 	status.Lease, status.Identity = "", p.Identity
 	switch s.kind {
-	case lockError, fastPathError, releaseError:
+	case lockError, fastPathError, releaseError, echoedError:
 		status.Event = EventError
 	case newLeader:
 		status.Event = EventObserved
@@ -213,7 +212,7 @@ func (p *Process) unattributed(s *step) Status {
 // restart forgets the last run of the program. k3s and the like run several
 // programs in one process, where one's start says nothing of the others' leases.
 func (p *Process) restart(m *message) {
-	embedded := bytes.Contains(m.captures[slotVersion], []byte("+k3s"))
+	embedded := isK3s(m.captures[slotVersion])
 	count := len(p.leases)
 	p.leases = slices.DeleteFunc(p.leases, func(l lease) bool {
 		if l.hasShortName(m.owns) {

@@ -93,7 +93,7 @@ func recognize(entry *parser.Entry) *rule {
 
 func (r *rule) accepts(entry *parser.Entry) bool {
 	var found captures
-	return r.match(entry, &found) && (r.when == nil || r.when(entry))
+	return (r.file == "" || r.file == string(entry.File)) && r.match(entry, &found) && (r.when == nil || r.when(entry))
 }
 
 func (r *rule) match(entry *parser.Entry, found *captures) bool {

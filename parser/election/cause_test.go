@@ -1,0 +1,109 @@
+package election
+
+import (
+	"slices"
+	"strings"
+	"testing"
+	"time"
+)
+
+const get = `Get "` + leaseURL + `?timeout=5s": `
+
+var errorsByCause = map[Cause][]string{
+	"canceled":     {get + "context canceled", "client rate limiter Wait returned an error: context canceled"},
+	"etcd_leader":  {"etcdserver: leader changed", "rpc error: code = Unavailable desc = etcdserver: no leader", "etcdserver: request timed out, possibly due to previous leader failure"},
+	"etcd_timeout": {"etcdserver: request timed out"},
+	"etcd_other":   {"etcdserver: mvcc: database space exceeded", "etcdserver: too many requests", "client: etcd cluster is unavailable or misconfigured"},
+	"webhook":      {`Internal error occurred: failed calling webhook "policy.example": Post "https://policy.ops.svc:443/check?timeout=3s": dial tcp 10.0.0.9:443: connect: connection refused`},
+	"forbidden": {
+		`leases.coordination.k8s.io "demo" is forbidden: User "system:anonymous" cannot list leases`,
+		`cannot get resource "leases" in API group "coordination.k8s.io"`, `cannot update resource "leases"`,
+	},
+	"unauthorized": {"Unauthorized", "the server has asked for the client to provide credentials (get leases.coordination.k8s.io demo)"},
+	"conflict": {
+		"the object has been modified; please apply your changes to the latest version and try again",
+		`Operation cannot be fulfilled on leases.coordination.k8s.io "demo": StorageError: invalid object`,
+		`leases.coordination.k8s.io "demo" already exists`,
+	},
+	"apiserver_throttled": {"the server has received too many requests and has asked us to try again later", "Too many requests, please try again later."},
+	"client_rate_limiter": {"client rate limiter Wait returned an error: context deadline exceeded"},
+	"dns":                 {get + "lookup api on 10.96.0.10:53: no such host", get + "dial tcp: lookup api: i/o timeout"},
+	"tls":                 {get + "tls: failed to verify certificate: x509: certificate has expired or is not yet valid", get + "net/http: TLS handshake timeout"},
+	"connection_refused":  {get + "dial tcp 10.96.0.1:443: connect: connection refused", get + "dial tcp 10.96.0.1:443: connect: connection refused - error from a previous attempt: unexpected EOF"},
+	"network": {
+		get + "dial tcp 10.96.0.1:443: i/o timeout", get + "EOF", "unexpected EOF", get + "connect: no route to host",
+		get + "connect: network is unreachable", get + "read: connection reset by peer", get + "http2: client connection lost",
+		"Get https://10.96.0.1/api/v1/namespaces/ops/configmaps/x509: EOF",
+	},
+	"apiserver_timeout": {
+		"the server was unable to return a response in the time allotted, but may still be processing the request (get leases.coordination.k8s.io demo)",
+		"Timeout: request did not complete within requested timeout - context deadline exceeded",
+	},
+	"apiserver_unavailable": {"the server is currently unable to handle the request", "apiserver is shutting down", `an error on the server ("") has prevented the request from succeeding`},
+	"client_timeout":        {get + "net/http: request canceled (Client.Timeout exceeded while awaiting headers)", get + "context deadline exceeded (Client.Timeout exceeded while awaiting headers)"},
+	"deadline_exceeded": {
+		get + "context deadline exceeded", `Get "https://10.96.0.1/Unauthorized/x509:443": context deadline exceeded`,
+		strings.Repeat("wrapped: ", 100) + "context deadline exceeded",
+	},
+	"": {"timed out waiting for the condition", "failed to tryAcquireOrRenew", "resource name may not be empty", "://", "https://"},
+}
+
+func TestCauses(t *testing.T) {
+	for want, errors := range errorsByCause {
+		for _, err := range errors {
+			p := processIn(t, Leader)
+			if got := observe(t, p, 10, "E error retrieving resource lock ops/demo: "+err).Cause; got != want {
+				t.Errorf("%s\n got %q, want %q", err, got, want)
+			}
+			end := observe(t, p, 12, lossLine)
+			if want == causeCanceled && end.State != Stopped || want != causeCanceled && (end.State != Lost || end.Cause != want) {
+				t.Errorf("%s\n the term ended as %s", err, describe(end))
+			}
+		}
+	}
+}
+
+func TestEveryPhraseHasAnError(t *testing.T) {
+	for _, c := range causes {
+		for _, phrase := range c.phrases {
+			if !slices.ContainsFunc(errorsByCause[c.cause], func(err string) bool { return strings.Contains(err, phrase) }) {
+				t.Errorf("no error for %s has %q", c.cause, phrase)
+			}
+		}
+	}
+}
+
+func TestLossCauses(t *testing.T) {
+	for cause := range errorsByCause {
+		if got, want := slices.Contains(LossCauses(), cause), cause != "" && cause != causeCanceled; got != want {
+			t.Errorf("LossCauses has %q: %t, want %t", cause, got, want)
+		}
+	}
+}
+
+func TestLeaseAndTimeoutInAnError(t *testing.T) {
+	for _, c := range []struct {
+		err     string
+		lease   leaseName
+		timeout time.Duration
+	}{
+		{get + "EOF", leaseName{Full: "ops/demo"}, 5 * time.Second},
+		{"Put https://api/api/v1/namespaces/ops/configmaps/a.b-c?timeout=1m47s: EOF", leaseName{Full: "ops/a.b-c"}, 107 * time.Second},
+		{`Put "https://api/api/v1/namespaces/ops/endpoints/demo?fieldManager=x&timeout=2.5s": EOF`, leaseName{Full: "ops/demo"}, 2500 * time.Millisecond},
+		{`Post "https://api/apis/coordination.k8s.io/v1/namespaces/ops/leases?timeout=5s": EOF`, leaseName{}, 5 * time.Second},
+		{`Get "https://api/api/v1/namespaces/ops/pods/demo?timeout=9999h": EOF`, leaseName{}, 0},
+		{`Get "https://api/namespaces//leases/demo?timeout=-5s": EOF`, leaseName{}, 0},
+		{"Get https://api/namespaces/ops/leases/" + strings.Repeat("x", maxNameBytes+1), leaseName{}, 0},
+		{`leases.coordination.k8s.io "demo" already exists`, leaseName{Short: "demo"}, 0},
+		{"Unauthorized (put leases.coordination.k8s.io demo)", leaseName{Short: "demo"}, 0},
+		{"Unauthorized (post leases.coordination.k8s.io)", leaseName{}, 0},
+		{`leases.coordination.k8s.io is forbidden: User "x"`, leaseName{}, 0},
+		{`leases.coordination.k8s.io "demo`, leaseName{}, 0},
+	} {
+		entry := parse(t, "E Failed to update lock: "+c.err)
+		m := recognize(entry).read(entry)
+		if m.lease() != c.lease || m.timeout() != c.timeout {
+			t.Errorf("%s\n got %+v and %v, want %+v and %v", c.err, m.lease(), m.timeout(), c.lease, c.timeout)
+		}
+	}
+}

@@ -1,0 +1,130 @@
+package election
+
+import (
+	"testing"
+	"time"
+)
+
+const (
+	deadlineFlag = `I FLAG: --leader-elect-renew-deadline="40s"`
+	startLine    = `I "Starting" version="v1.34.3"`
+)
+
+func TestDeadline(t *testing.T) {
+	timesOutAfter := func(timeout string) string {
+		return `E Failed to update lock: Put "` + leaseURL + `?timeout=` + timeout + `": EOF`
+	}
+	for _, c := range []struct {
+		name    string
+		assumed time.Duration
+		before  []string // logged before the campaign
+		failure string
+		window  float64
+	}{
+		{"default", 0, nil, errorLine, 15},
+		{"assumed", time.Minute, nil, errorLine, 90},
+		{"the flag wins", time.Minute, []string{deadlineFlag}, errorLine, 60},
+		{"a shorter flag", 0, []string{`I FLAG: --leader-elect-renew-deadline="2s"`}, errorLine, 3},
+		{"a senseless flag", 0, []string{`I FLAG: --leader-elect-renew-deadline="soon"`}, errorLine, 15},
+		{"library-go", 0, []string{libraryGoTimings}, errorLine, 156},
+		{"flags precede the start marker", 0, []string{deadlineFlag, startLine}, errorLine, 60},
+		{"the last run's flag", 0, []string{deadlineFlag, startLine, attemptLine, startLine}, errorLine, 15},
+		{"a long timeout", 0, nil, timesOutAfter("20s"), 60},
+		{"a short timeout", 0, nil, timesOutAfter("1s"), 15},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			p := &Process{RenewDeadline: c.assumed}
+			for _, line := range append(c.before, attemptLine, acquiredLine, c.failure) {
+				observe(t, p, 0, line)
+			}
+			if got := observe(t, p, c.window, ordinaryLine); got.State != RenewalFailing {
+				t.Errorf("at %v s got %s", c.window, describe(got))
+			}
+			if got := observe(t, p, c.window+0.001, ordinaryLine); got.Event != EventRecovered {
+				t.Errorf("just after %v s got %s", c.window, describe(got))
+			}
+		})
+	}
+}
+
+func TestRestarts(t *testing.T) {
+	const (
+		scheduler = "kube-system/kube-scheduler"
+		manager   = "kube-system/kube-controller-manager"
+	)
+	tell(t, []story{
+		{"a marker forgets all", Leader, []scene{
+			{2, eventLine("a_1 became leader"), ""}, {2, deadlineFlag, ""}, {3, errorLine, ""},
+			{10, startLine, "unknown"},
+			{11, ordinaryLine, "unknown"},
+			{12, attemptLine, "candidate event=attempt from=unknown"},
+		}},
+		{"a new attempt is no loss", RenewalFailing, []scene{
+			{2, eventLine("a_1 became leader"), ""},
+			{10, attemptLine, "candidate event=attempt from=renewal_failing"},
+			{30, acquiredLine, "leader event=acquired from=candidate wait=20s"},
+			{40, lossLine, "lost event=lost from=leader tenure=10s"},
+		}},
+		{"a restarted standby waits anew", Candidate, []scene{
+			{100, attemptLine, "candidate event=attempt"},
+			{103, acquiredLine, "leader event=acquired from=candidate wait=3s"},
+		}},
+		{"a late event of the last term", Lost, []scene{
+			{4, attemptLine, "candidate event=attempt from=lost"},
+			{4, eventLine("a_1 stopped leading"), "candidate identity=a_1"},
+		}},
+		{"two programs in one process", Unknown, []scene{
+			{0, "I successfully acquired lease " + scheduler, ""},
+			{1, startLine, "unknown"},
+			{1, "I(controllermanager.go) Version: v1.26.15", "unknown"},
+			{2, ordinaryLine, "leader lease=" + scheduler},
+			{3, "I successfully acquired lease " + manager, ""},
+			{4, `I "Starting Kubernetes Scheduler" version="v1.34.3"`, "unknown"},
+			{5, ordinaryLine, "leader lease=" + manager},
+			{6, "I(controllermanager.go) Version: v1.26.15", "unknown"},
+			{7, ordinaryLine, "unknown"},
+		}},
+		{"k3s", Unknown, []scene{
+			{0, "I successfully acquired lease kube-system/k3s", ""},
+			{1, `I "Starting" version="v1.30.2+k3s1"`, "unknown"},
+			{2, "I successfully acquired lease " + manager, ""},
+			{3, "I(controllermanager.go) Version: v1.30.2+k3s1", "unknown"},
+			{4, `I "Starting Kubernetes Scheduler" version="v1.30.2+k3s1"`, "unknown"},
+			{5, ordinaryLine, "leader lease=kube-system/k3s held=2/2"},
+			{6, logrusInfo + `msg="Starting k3s v1.30.2+k3s1 (aa4794b3)"`, "unknown"},
+			{7, ordinaryLine, "unknown"},
+		}},
+	})
+}
+
+func TestOrdinaryEntriesDoNotAllocate(t *testing.T) {
+	for _, state := range states {
+		for _, line := range append([]string{ordinaryLine}, traps...) {
+			p, entry := processIn(t, state), parse(t, line)
+			if Concerns(entry) { // the deadline flag
+				continue
+			}
+			if n := testing.AllocsPerRun(10, func() { p.Observe(entry, origin) }); n != 0 {
+				t.Errorf("%v: %v allocations for %s", state, n, line)
+			}
+		}
+	}
+}
+
+func BenchmarkObserve(b *testing.B) {
+	for _, c := range []struct{ name, line string }{
+		{"ordinary", ordinaryLine},
+		{"standby", "I lock is held by b_2 and has not yet expired"},
+		{"error", "E error retrieving resource lock ops/demo: " + get + "dial tcp 10.96.0.1:443: connect: connection refused"},
+		{"last_cause", "E error retrieving resource lock ops/demo: " + get + "context deadline exceeded"},
+		{"lease_in_url", "E Failed to update lock optimistically: " + get + "net/http: request canceled (Client.Timeout exceeded while awaiting headers), falling back to slow path"},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			p, entry := processIn(b, Leader), parse(b, c.line)
+			b.ReportAllocs()
+			for b.Loop() {
+				p.Observe(entry, origin)
+			}
+		})
+	}
+}
