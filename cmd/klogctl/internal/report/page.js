@@ -16,6 +16,11 @@ function tickLabel(seconds, step) {
   return iso(seconds).slice(11, step < 1 ? 22 : step < minute ? 19 : 16);
 }
 
+function inView(mark) {
+  const seconds = (name) => Number(mark.style.getPropertyValue(name));
+  return seconds("--end") >= from && seconds("--start") <= from + span;
+}
+
 function draw() {
   const perSecond = Math.max(ticks.clientWidth, 1) / span, least = 90 / perSecond, start = origin + from;
   const step = steps.find((s) => s >= least) ?? Math.ceil(least / day) * day;
@@ -30,6 +35,9 @@ function draw() {
   chart.style.setProperty("--span", span);
   chart.style.setProperty("--grid-step", `${step * perSecond}px`);
   chart.style.setProperty("--grid-offset", `${(first * step - start) * perSecond}px`);
+  for (const lane of chart.querySelectorAll(".lease .lane:not(.whole)")) {
+    lane.hidden = ![...lane.querySelectorAll("a")].some(inView);
+  }
   byID("day").textContent = `${iso(start).slice(0, 10)} UTC`;
   byID("reset").hidden = span >= fullSpan;
 }

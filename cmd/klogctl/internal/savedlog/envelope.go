@@ -53,7 +53,7 @@ func (u *unwrapper) unwrap(line *unwrapped) {
 	case u.sectionMark(line):
 	default:
 		named := u.kubectlPrefix(line) || u.composePrefix(line)
-		_ = u.jsonEnvelope(line) || u.timestamp(line) || !named && u.journalShort(line) || u.wallClock(line)
+		_ = u.jsonEnvelope(line) || u.timestamp(line) || !named && (u.journalShort(line) || u.journalFull(line)) || u.wallClock(line)
 		if rest, ok := bytes.CutPrefix(line.Text, glogWarning); ok && startsKlog(rest) {
 			line.Text = rest
 		}

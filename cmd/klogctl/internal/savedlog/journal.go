@@ -32,6 +32,22 @@ func (u *unwrapper) journalShort(line *unwrapped) bool {
 	return u.journalFields(line, envelope, c, known)
 }
 
+// journalFull takes off "Tue 2026-03-10 09:00:00 CET node-a kubelet[900]: ".
+// The zone's abbreviation is passed over: several zones share one.
+func (u *unwrapper) journalFull(line *unwrapped) bool {
+	c := cursor{text: line.Text}
+	if len(c.span(isNameByte)) != len("Tue") || !c.literal(" ") {
+		return false
+	}
+	stamp, ok := c.dateAndClock()
+	if !ok || !c.literal(" ") || len(c.span(isNotSpace)) == 0 || !c.literal(" ") {
+		return false
+	}
+	envelope := line.Line
+	envelope.Time = stamp.time
+	return u.journalFields(line, envelope, c, false)
+}
+
 // journalFields takes off the "node-a kubelet[900]: " that follows the time at c.
 // The host is missing under --no-hostname, and the pid for the kernel.
 func (u *unwrapper) journalFields(line *unwrapped, envelope Line, c cursor, certainTime bool) bool {

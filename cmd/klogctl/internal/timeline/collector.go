@@ -83,11 +83,18 @@ func (l *Log) addRaw(file string, line *savedlog.Line) error {
 		return err
 	}
 	o := &observation{Evidence: Evidence{File: file, Line: line.Number}, order: int64(c.lines)}
-	if err := enriched.Scalars(o.set); err != nil || !o.concernsElection() {
+	if err := enriched.Scalars(o.set); err != nil {
 		return err
 	}
+	key := streamKey{log: l.number, source: line.Source}
+	if !o.concernsElection() {
+		if s := c.streams[key]; s != nil && !o.Time.IsZero() && (o.pid == "" || o.pid == s.latest.pid) {
+			s.latest.addStateless(o)
+		}
+		return nil
+	}
 	if o.Text = excerpt(line.Text); c.placeInTime(o, line.Text, line.Time) {
-		s := c.stream(streamKey{log: l.number, source: line.Source}, cmp.Or(line.Source, l.name), l.name)
+		s := c.stream(key, cmp.Or(line.Source, l.name), l.name)
 		c.process(s, o.pid).add(o, false)
 	}
 	return nil

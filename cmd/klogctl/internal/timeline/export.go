@@ -136,8 +136,9 @@ func (r exported) origin() (name, detail string) {
 	if detail = id; len(id) >= 64 {
 		detail = id[len(id)-64:][:shortID]
 	}
-	// In a merged JSON line, "pod" is one that the program talks about.
-	if pod := kubernetes("pod_name"); pod != "" || r["pod"] != "" && r["container"] != "" && r["caller"] == "" {
+	// In a merged JSON line, a "pod" or a "file" is one that the program talks about.
+	merged := r["caller"] != ""
+	if pod := kubernetes("pod_name"); pod != "" || r["pod"] != "" && r["container"] != "" && !merged {
 		return join("/", kubernetes("namespace_name", "namespace"), kubernetes("pod_name", "pod"), kubernetes("container_name", "container")), detail
 	}
 	program := r.first("CONTAINER_NAME", "SYSLOG_IDENTIFIER", "_COMM", "_SYSTEMD_UNIT")
@@ -147,7 +148,10 @@ func (r exported) origin() (name, detail string) {
 	if name = join(" ", r["_HOSTNAME"], program); name != "" {
 		return name, detail
 	}
-	if name = r.first("tag", "_tag", "flb-key", "log_file", "filename"); name != "" {
+	if name = r.first("tag", "_tag", "flb-key"); name == "" && !merged {
+		name = r.first("file", "filename", "path", "log_file") // common values of tail's path_key
+	}
+	if name != "" {
 		return name, detail
 	}
 	return detail, ""

@@ -27,9 +27,8 @@ func (l *Lease) relateTerms() {
 		if latest == nil || !term.LastSeen.Before(latest.LastSeen.Time) {
 			latest = term
 		}
-		l.findOverlaps(term, l.Terms[i+1:])
 	}
-	slices.SortStableFunc(l.Overlaps, func(a, b Overlap) int { return a.Start.Compare(b.Start.Time) })
+	l.findOverlaps()
 }
 
 // yieldTo takes a restart, not an overlap, to explain lines that follow the
@@ -42,19 +41,36 @@ func (t *Term) yieldTo(next *Term) {
 	}
 }
 
+// ongoing has, for each process that leads at some time, its term that reaches furthest.
+type ongoing []*Term
+
+func (o *ongoing) advanceTo(now Time) {
+	*o = slices.DeleteFunc(*o, func(t *Term) bool { return t.LastSeen.Before(now.Time) })
+}
+
+func (o *ongoing) add(term *Term) {
+	if i := slices.IndexFunc(*o, func(t *Term) bool { return t.Process == term.Process }); i < 0 {
+		*o = append(*o, term)
+	} else if term.LastSeen.After((*o)[i].LastSeen.Time) {
+		(*o)[i] = term
+	}
+}
+
 // findOverlaps goes by when each term was seen, so an unseen end makes no overlap.
-func (l *Lease) findOverlaps(term *Term, following []*Term) {
-	for _, other := range following {
-		if !other.FirstSeen.Before(term.LastSeen.Time) {
-			return
+func (l *Lease) findOverlaps() {
+	var leading ongoing
+	for _, term := range l.Terms {
+		leading.advanceTo(term.FirstSeen)
+		for _, earlier := range leading {
+			end := term.LastSeen
+			if earlier.LastSeen.Before(end.Time) {
+				end = earlier.LastSeen
+			}
+			if earlier.Process != term.Process && end.After(term.FirstSeen.Time) {
+				l.Overlaps = append(l.Overlaps, Overlap{between(term.FirstSeen, end), [2]string{earlier.Process, term.Process}, [2]*Term{earlier, term}})
+			}
 		}
-		end := term.LastSeen
-		if other.LastSeen.Before(end.Time) {
-			end = other.LastSeen
-		}
-		if other.Process != term.Process && end.After(other.FirstSeen.Time) {
-			l.Overlaps = append(l.Overlaps, Overlap{between(other.FirstSeen, end), [2]string{term.Process, other.Process}, [2]*Term{term, other}})
-		}
+		leading.add(term)
 	}
 }
 
@@ -62,13 +78,18 @@ func (l *Lease) findOverlaps(term *Term, following []*Term) {
 // was saved again later. The copies would otherwise overlap each other.
 func (l *Lease) dropCopies() {
 	kept := l.Terms[:0]
-	var open []*Term
-	dropped := map[string][]*Term{}
+	var open ongoing
+	type acquisition struct {
+		process string
+		at      int64
+	}
+	dropped := map[acquisition]bool{}
 	for _, term := range l.Terms {
-		open = slices.DeleteFunc(open, func(t *Term) bool { return t.LastSeen.Before(term.FirstSeen.Time) })
+		open.advanceTo(term.FirstSeen)
 		i := slices.IndexFunc(open, term.isCopyOf)
 		if i < 0 {
-			kept, open = append(kept, term), append(open, term)
+			kept = append(kept, term)
+			open.add(term)
 			continue
 		}
 		original := open[i]
@@ -77,11 +98,11 @@ func (l *Lease) dropCopies() {
 		} else if term.LastSeen.After(original.LastSeen.Time) {
 			original.takeEndOf(term)
 		}
-		dropped[term.Process] = append(dropped[term.Process], term)
+		dropped[acquisition{term.Process, term.Start.UnixMicro()}] = true
 	}
 	l.Terms = kept
 	l.Standbys = slices.DeleteFunc(l.Standbys, func(s *Standby) bool {
-		return slices.ContainsFunc(dropped[s.Process], func(t *Term) bool { return t.Start.Equal(s.LastSeen.Time) })
+		return dropped[acquisition{s.Process, s.LastSeen.UnixMicro()}]
 	})
 }
 

@@ -25,9 +25,19 @@ type process struct {
 	// holding has the state Leader while the process has several leases and
 	// holds any. An ordinary record names only one of them, but shows all alive.
 	holding track
+	// restarts are the start markers: klog records with no state, after one that had.
+	restarts track
+	hasState bool
+}
+
+func (p *process) addStateless(o *observation) {
+	if p.hasState {
+		p.restarts, p.hasState = append(p.restarts, o), false
+	}
 }
 
 func (p *process) add(o *observation, backwards bool) {
+	p.hasState = o.state != election.Unknown
 	if o.state != election.Unknown && (o.severalLeases || len(p.holding) > 0) {
 		sample := &observation{Evidence: o.Evidence, order: o.order}
 		if o.holdsAny {

@@ -200,6 +200,9 @@ func (r *replayer) abandonTerm(restart *observation) {
 		return
 	}
 	last, limit := r.inTerm[len(r.inTerm)-1], int64(math.MaxInt64)
+	if markers := r.process.restarts.after(last.order); len(markers) > 0 && (restart == nil || markers[0].order < restart.order) {
+		restart = markers[0]
+	}
 	if restart != nil {
 		limit = restart.order
 	}

@@ -154,6 +154,9 @@ func TestTerms(t *testing.T) {
 		"lines before the marker are not the old leader's": {
 			[]string{"1 acquired, 200 work, 205 work, 230 work, 230.5 work, 231 version, 238 attempt", "220 acquired, 300 work"},
 			[]string{"a 1-205? unseen", "b 220-300? unseen", "unobserved 205-220"}},
+		"nor if the new process never campaigns": {
+			[]string{"1 acquired, 205 work, 230 work, 231 version", "220 acquired"},
+			[]string{"a 1-205? unseen", "b 220-220? unseen", "unobserved 205-220"}},
 		"they are, if nobody else led": {
 			[]string{"1 acquired, 200 work, 202 version, 203 attempt"},
 			[]string{"a 1-200? unseen"}},
@@ -183,6 +186,12 @@ func TestProcessesOfOneLogAreToldApartByPID(t *testing.T) {
 		[]string{"a (pid 1) 1-9 lost", "a (pid 902) 20-20? unseen", "gap 9-20"})
 }
 
+func TestOverlapsGrowNoFasterThanTerms(t *testing.T) {
+	a, b := script(t, "0 attempt, 1 acquired, 9 failed"), script(t, "0 attempt, 5 acquired, 15 failed")
+	lease := collect(t, nil, strings.Repeat(a, 100), strings.Repeat(b, 100)).Timeline().Leases[0]
+	check(t, []int{len(lease.Terms), len(lease.Overlaps)}, []int{200, 100})
+}
+
 func TestOtherLoggersLinesHaveTheirOwnTime(t *testing.T) {
 	log := `{"level":"info","ts":"2026-03-10T09:00:01Z","msg":"successfully acquired lease ops/demo"}` + "\n" +
 		"2026-03-10T09:00:07Z\tINFO\tReconciling\n" +
@@ -208,6 +217,25 @@ func TestExportsThatLackRecords(t *testing.T) {
 		"a key that collided":      {export(5, `"leader_state":"theirs","klog_leader_state":"leader"`), "n ?5-5? unseen"},
 	} {
 		t.Run(name, func(t *testing.T) { check(t, describe(collect(t, nil, c.log).Timeline()), []string{c.want}) })
+	}
+}
+
+func TestOriginOfAnExportedRecord(t *testing.T) {
+	id := strings.Repeat("0123456789abcdef", 4)
+	for fields, want := range map[string][2]string{
+		`"kubernetes":{"namespace_name":"ops","pod_name":"web-0","container_name":"app","docker_id":"` + id + `"}`: {"ops/web-0/app", "0123456789ab"},
+		`"kubernetes.pod_name":"web-0"`:                                {"web-0", ""},
+		`"labels":{"namespace":"ops","pod":"web-0","container":"app"}`: {"ops/web-0/app", ""},
+		`"_HOSTNAME":"node-a","SYSLOG_IDENTIFIER":"k3s","_PID":"9"`:    {"node-a k3s[9]", ""},
+		`"file":"/var/log/a.log"`:                                      {"/var/log/a.log", ""},
+		`"caller":"a.go:1","pod":"x","container":"y","file":"z"`:       {"", ""},
+	} {
+		records, ok := readExport([]byte(`{"klog_format":"json",` + fields + "}"))
+		if !ok {
+			t.Fatalf("not read: %s", fields)
+		}
+		name, detail := records[0].origin()
+		check(t, [2]string{name, detail}, want)
 	}
 }
 
