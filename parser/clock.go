@@ -59,7 +59,7 @@ func isLeap(year int) bool {
 
 var (
 	daysBeforeMonth = [...]int{1: 0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334}
-	mostDaysInMonth = [...]int{1: 31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31}
+	mostDaysInMonth = [...]uint8{1: 31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31}
 )
 
 // secondsIn returns the Unix time of c in a year, read as UTC.
@@ -73,36 +73,39 @@ func (c Clock) secondsIn(year int) int64 {
 	return int64(days)*86400 + int64(c.Hour)*3600 + int64(c.Minute)*60 + int64(c.Second)
 }
 
+// The three words of "mmdd hh:mm:ss.uuuuuu", which overlap, as digitsAs needs them.
+const (
+	dateShape, dateLimits   = 0x3a30302030303030, 0x0009090009090909 // "0000 00:"
+	timeShape, timeLimits   = 0x30303a30303a3030, 0x0909000909000909 // "00:00:00"
+	microShape, microLimits = 0x3030303030302e30, 0x0909090909090009 // "0.000000"
+)
+
 // read parses "[yyyy]mmdd hh:mm:ss.uuuuuu" and returns what follows.
 func (c *Clock) read(text []byte) (rest []byte, ok bool) {
 	const length = len("0102 15:04:05.000000")
-	year := 0
+	var year int64
 	if text[4] != ' ' {
-		year = twoDigits(text[0], text[1])*100 + twoDigits(text[2], text[3])
-		if text = text[4:]; year < 1970 || year > 9999 {
+		if year, _ = parseDigits(text[:4]); year < 1970 {
 			return nil, false
 		}
+		text = text[4:]
 	}
-	if len(text) < length || text[4] != ' ' || text[7] != ':' || text[10] != ':' || text[13] != '.' {
+	if len(text) < length {
 		return nil, false
 	}
-	month, day := twoDigits(text[0], text[1]), twoDigits(text[2], text[3])
-	hour, minute, second := twoDigits(text[5], text[6]), twoDigits(text[8], text[9]), twoDigits(text[11], text[12])
-	micro, ok := parseDigits(text[14:length])
-	if !ok || month < 1 || month > 12 || day < 1 || day > mostDaysInMonth[month] || hour > 23 || minute > 59 || second > 60 {
-		return nil, false
-	}
-	*c = Clock{
-		Year: int16(year), Month: uint8(month), Day: uint8(day),
-		Hour: uint8(hour), Minute: uint8(minute), Second: uint8(second), Microsecond: int32(micro),
-	}
-	return text[length:], c.existsIn(year)
+	date, isDate := digitsAs(text, dateShape, dateLimits)
+	clock, isTime := digitsAs(text[5:], timeShape, timeLimits)
+	micro, isMicro := digitsAs(text[12:], microShape, microLimits)
+
+	// Make each byte the number of two digits that starts there.
+	date, clock, micro = date*10+date>>8, clock*10+clock>>8, micro*10+micro>>8
+	c.Year, c.Month, c.Day = int16(year), uint8(date), uint8(date>>16)
+	c.Hour, c.Minute, c.Second = uint8(clock), uint8(clock>>24), uint8(clock>>48)
+	c.Microsecond = int32(uint8(micro>>16))*10000 + int32(uint8(micro>>32))*100 + int32(uint8(micro>>48))
+	return text[length:], isDate && isTime && isMicro && c.isValid()
 }
 
-// twoDigits returns a number that fails every range check if either is no digit.
-func twoDigits(tens, ones byte) int {
-	if !isDigit(tens) || !isDigit(ones) {
-		return 10000
-	}
-	return int(tens-'0')*10 + int(ones-'0')
+func (c *Clock) isValid() bool {
+	return c.Month-1 < 12 && c.Day-1 < mostDaysInMonth[c.Month] && c.Hour < 24 && c.Minute < 60 && c.Second <= 60 &&
+		(c.Day != 29 || c.existsIn(int(c.Year)))
 }

@@ -8,7 +8,7 @@ import (
 
 // validUTF8 returns text with U+FFFD in place of each invalid byte.
 func (p *Parser) validUTF8(text []byte) []byte {
-	if utf8.Valid(text) {
+	if isASCII(text) || utf8.Valid(text) {
 		return text
 	}
 	start := len(p.scratch)

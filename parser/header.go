@@ -48,18 +48,17 @@ func (e *Entry) readHeader(line []byte) (body []byte, ok bool) {
 // readSourceAndBracket stops at the first ":digits]", because a file's name is
 // not escaped and a message may hold an address in brackets.
 func (e *Entry) readSourceAndBracket(rest []byte) (body []byte, ok bool) {
-	for i, c := range rest[:min(len(rest), maxHeaderBytes/2)] {
-		if c == '\n' {
-			break
+	within := rest[:min(len(rest), maxHeaderBytes/2)]
+	for end := 0; ; end++ {
+		distance := bytes.IndexByte(within[end:], ']')
+		if distance < 0 {
+			return nil, false
 		}
-		if c != ']' {
-			continue
-		}
-		if body, ok := bodyAfterBracket(rest[i+1:]); ok && e.setSource(rest[:i]) {
-			return body, true
+		end += distance
+		if body, ok := bodyAfterBracket(rest[end+1:]); ok && e.setSource(rest[:end]) {
+			return body, bytes.IndexByte(rest[:end], '\n') < 0
 		}
 	}
-	return nil, false
 }
 
 func bodyAfterBracket(rest []byte) (body []byte, ok bool) {

@@ -7,7 +7,7 @@ func mayBeJSONKlog(line []byte) bool {
 	if hasPrefix(line, `{"ts":`) {
 		return !hasPrefix(line, `{"ts":"`)
 	}
-	return !hasPrefix(line, `{"level":`) && bytes.Contains(line, []byte(`"ts"`))
+	return len(line) >= len(`{"ts":0,"msg":""`) && !hasPrefix(line, `{"level":`) && hasTimeKey(line)
 }
 
 // parseJSON reads a line of --logging-format=json. A caller's pair may repeat

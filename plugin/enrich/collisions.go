@@ -1,32 +1,32 @@
 package enrich
 
-import (
-	"github.com/fluentbitklog/fluent-bit-klog/plugin/event"
-)
+import "github.com/fluentbitklog/fluent-bit-klog/plugin/event"
 
 // resolveCollisions rewrites the fields from out[start] on, for the rare record
-// that has one of their keys, and returns how many are left. The record's own
+// that has one of their keys, and returns those that are left. The record's own
 // key stays. Ours falls back to klog_<name>, or goes if it adds nothing or that
 // name is taken too. removed is a member that is not in the output.
-func (e *Enricher) resolveCollisions(start int, removed *event.Member) (count int) {
-	w := &e.writer
-	w.scratch = append(w.scratch[:0], w.out[start:]...)
-	w.out = w.out[:start]
-	rest := w.scratch
-	for _, f := range w.written {
+func (e *Enricher) resolveCollisions(out []byte, start int, written fieldSet, removed *event.Member) ([]byte, fieldSet) {
+	e.scratch = append(e.scratch[:0], out[start:]...)
+	out, rest := out[:start], e.scratch
+	for f := range fieldCount { // the order in which they are written
+		if !written.has(f) {
+			continue
+		}
 		var value event.Value
-		value, rest = event.Cut(rest[len(w.names.encoded[f]):])
+		_, rest = event.Cut(rest)
+		value, rest = event.Cut(rest)
 
-		name := w.names.usual[f]
+		name := e.names.usual[f]
 		if theirs := e.keptValue(name, removed); theirs != nil {
-			if name = w.names.fallback[f]; theirs.Equal(value) || e.keptValue(name, removed) != nil {
+			if name = e.names.fallback[f]; theirs.Equal(value) || e.keptValue(name, removed) != nil {
+				written &^= 1 << f
 				continue
 			}
 		}
-		w.out = append(event.AppendString(w.out, name), value...)
-		count++
+		out = append(event.AppendString(out, name), value...)
 	}
-	return count
+	return out, written
 }
 
 // keptValue returns the output record's own value for key, or nil.

@@ -2,7 +2,6 @@ package enrich
 
 import (
 	"hash/maphash"
-	"time"
 
 	"github.com/fluentbitklog/fluent-bit-klog/parser"
 	"github.com/fluentbitklog/fluent-bit-klog/parser/election"
@@ -15,7 +14,7 @@ const maxBufferedBytes = 8 << 20
 type openEntry struct {
 	follower parser.Follower
 	pid      int64
-	time     time.Time
+	time     int64
 	status   election.Status
 	tagCount *int32
 	buffered int // as counted in openEntries

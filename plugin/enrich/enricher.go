@@ -19,6 +19,7 @@ import (
 type Enricher struct {
 	options    Options
 	textKeys   []string
+	names      *names
 	vocabulary vocabulary
 	file       *statefile.File // nil without state_file
 
@@ -33,22 +34,26 @@ type Enricher struct {
 	events    event.Reader
 	record    record
 	parser    parser.Parser
-	writer    writer
+	writer    *writer
+	date      dateCache
 	status    election.Status
 	streamKey []byte
-	merged    []byte // a merged record, as JSON again
+	tagStream *stream // the stream of records with none of stream_keys, once found
+	scratch   []byte  // for resolveCollisions
+	merged    []byte  // a merged record, as JSON again
 }
 
 // New returns an Enricher, which must be closed. warn is told of trouble with
 // the state file, from any goroutine.
 func New(options Options, warn func(message string)) (*Enricher, error) {
-	names := newNames(options.prefix, options.omitted)
+	names := newNames(options.prefix)
 	e := &Enricher{
 		options:    options,
 		textKeys:   options.textKeys(),
 		vocabulary: newVocabulary(names, options.streamKeys),
 		stats:      newStats(),
-		writer:     writer{names: names},
+		names:      names,
+		writer:     newWriter(names, options.omitted),
 		// A low max_fields must not hide a lease from the election.
 		parser: parser.Parser{MaxPairs: max(options.maxFields, parser.DefaultMaxPairs)},
 	}
@@ -92,39 +97,48 @@ func (e *Enricher) enrichLocked(dst, tag, chunk []byte) (out []byte, unsaved boo
 		e.release()
 	}()
 
-	e.tag, e.writer.out = tag, dst
-	e.open.selectTag(tag)
-	e.events.Reset(chunk)
-	copied, skipped := 0, 0 // chunk[:copied] is in the output
-	for e.events.Next() {
-		var found finding
-		if !e.examine(&found) {
-			skipped += min(1, len(e.events.Members))
-			continue
-		}
-		start, end := e.events.Span()
-		e.writer.out, copied = append(e.writer.out, chunk[copied:start]...), end
-		e.write(&found)
-		injectFault(&found)
-	}
-	if copied > 0 {
-		e.writer.out = append(e.writer.out, chunk[copied:]...)
-	}
-	e.stats.skipped.Add(skipped)
+	out = e.enrichEvents(dst, tag, chunk)
 	e.stats.settle(e.streams.size)
 	if err = e.events.Err(); err != nil {
 		e.stats.unreadable.Inc()
 	}
-	return e.writer.out, false, err
+	return out, false, err
+}
+
+// enrichEvents appends nothing if no record changes.
+func (e *Enricher) enrichEvents(out, tag, chunk []byte) []byte {
+	e.tag = tag
+	e.open.selectTag(tag)
+	copied, skipped := 0, 0 // chunk[:copied] is in out
+	for e.events.Reset(chunk); e.events.Next(); {
+		if len(e.events.Members) == 0 {
+			continue
+		}
+		var found finding
+		if !e.examine(&found) {
+			skipped++
+			continue
+		}
+		start, end := e.events.Span()
+		if start > copied {
+			out = append(out, chunk[copied:start]...)
+		}
+		out, copied = e.write(out, &found), end
+		injectFault(&found)
+	}
+	e.stats.skipped.Add(skipped)
+	if copied == 0 {
+		return out
+	}
+	return append(out, chunk[copied:]...)
 }
 
 // release drops all references to the host's memory, and large buffers.
 func (e *Enricher) release() {
-	e.tag = nil
+	e.tag, e.tagStream = nil, nil
 	e.events.Reset(nil)
 	e.parser.Release()
-	e.writer.release()
-	e.merged, e.streamKey = keepIfSmall(e.merged), keepIfSmall(e.streamKey)
+	e.merged, e.streamKey, e.scratch = keepIfSmall(e.merged), keepIfSmall(e.streamKey), keepIfSmall(e.scratch)
 }
 
 func keepIfSmall(buffer []byte) []byte {

@@ -1,8 +1,6 @@
 package enrich
 
 import (
-	"time"
-
 	"github.com/fluentbitklog/fluent-bit-klog/parser"
 	"github.com/fluentbitklog/fluent-bit-klog/parser/election"
 	"github.com/fluentbitklog/fluent-bit-klog/plugin/event"
@@ -12,16 +10,13 @@ import (
 type finding struct {
 	entry  *parser.Entry    // nil if the record is not klog and gets leader fields only
 	source *event.Member    // the text's member; nil for a merged record
-	time   time.Time        // the line's own; zero if it has none
+	time   int64            // the line's own, or noTime
 	status *election.Status // nil if there is no election state
 }
 
 // examine decides what the current record is, and moves its stream on.
 // It reports whether there is anything to add.
 func (e *Enricher) examine(found *finding) bool {
-	if len(e.events.Members) == 0 {
-		return false
-	}
 	text := e.findText(found)
 	var entry *parser.Entry
 	var isKlog bool
@@ -57,12 +52,12 @@ func (e *Enricher) examine(found *finding) bool {
 // that is a string.
 func (e *Enricher) findText(found *finding) []byte {
 	for _, key := range e.textKeys {
-		if member, _ := findMember(&e.events, key); member != nil {
-			if text, ok := e.events.Value(member).Text(); ok {
+		if member := findMember(&e.events, key); member != nil {
+			text := e.events.Text(member)
+			if text != nil {
 				found.source = member
-				return text
 			}
-			break
+			return text
 		}
 	}
 	return nil
@@ -75,9 +70,10 @@ func (e *Enricher) examineKlog(found *finding, entry *parser.Entry, text []byte)
 	}
 	p := e.streams.use(s, s.pid)
 
-	found.entry, found.time = entry, entry.Time
-	if entry.Format == parser.Text {
-		found.time = e.headerTime(s, entry.Clock)
+	if found.entry = entry; entry.Format == parser.Text {
+		found.time = e.headerTime(s, &entry.Clock)
+	} else {
+		found.time = timeOf(entry)
 	}
 	if e.options.leader != leaderOff {
 		found.status = e.observe(p, entry, found.time)
@@ -99,6 +95,9 @@ func (e *Enricher) examineContinuation(found *finding, s *stream, text []byte) b
 	return true
 }
 
+// saysNothing stands for a line that could not be parsed.
+var saysNothing parser.Entry
+
 // examineForeign gives a record that is not klog the state of its process.
 // s is nil if the stream is not known yet.
 func (e *Enricher) examineForeign(found *finding, s *stream, text []byte) bool {
@@ -115,11 +114,13 @@ func (e *Enricher) examineForeign(found *finding, s *stream, text []byte) bool {
 	p := e.streams.use(s, s.pid)
 	switch {
 	case parsed:
-		found.status = e.observe(p, entry, entry.Time)
+		found.status = e.observe(p, entry, timeOf(entry))
 	case e.record.stamped():
-		found.status = e.observe(p, &parser.Entry{}, time.Time{})
+		found.status = e.observe(p, &saysNothing, noTime)
 	default: // the time of reading would prove no recovery
-		found.status = e.recall(p)
+		if !p.rereading {
+			found.status = p.standing
+		}
 	}
 
 	// Without one of these, a second pass could not tell that the record is done.

@@ -1,12 +1,8 @@
 package enrich
 
-import (
-	"strings"
+import "strings"
 
-	"github.com/fluentbitklog/fluent-bit-klog/plugin/event"
-)
-
-// field is one of the keys that the filter adds.
+// field is one of the keys that the filter adds. They are written in this order.
 type field uint8
 
 const (
@@ -85,18 +81,14 @@ func (s fieldSet) has(f field) bool { return s&(1<<f) != 0 }
 type names struct {
 	usual    [fieldCount]string
 	fallback [fieldCount]string // for a record that has the usual key
-	encoded  [fieldCount][]byte // usual, as msgpack; nil if omitted
 }
 
-func newNames(prefix string, omitted fieldSet) *names {
+func newNames(prefix string) *names {
 	var n names
 	for f, name := range defaultNames {
 		n.usual[f], n.fallback[f] = name, ownPrefix+name
 		if !strings.HasPrefix(name, ownPrefix) {
 			n.usual[f] = prefix + name
-		}
-		if !omitted.has(field(f)) {
-			n.encoded[f] = event.AppendString(nil, n.usual[f])
 		}
 	}
 	return &n

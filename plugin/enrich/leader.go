@@ -8,42 +8,37 @@ import (
 )
 
 // observe passes an entry to its process's election, and returns the status
-// after it, which lasts until the next record. A zero time means the record's.
-func (e *Enricher) observe(p *process, entry *parser.Entry, at time.Time) *election.Status {
+// after it, which lasts until the next record. noTime means the record's time.
+func (e *Enricher) observe(p *process, entry *parser.Entry, at int64) *election.Status {
+	concerns := election.Concerns(entry)
 	if p.election == nil {
-		if !election.Concerns(entry) {
+		if !concerns {
 			return nil
 		}
-		p.election = new(election.Process)
+		p.setElection(new(election.Process))
 	}
-	if at.IsZero() {
-		at = e.events.Time()
+	if at == noTime {
+		at = e.events.UnixMicro()
 	}
-	now := at.UnixMicro()
-	if now < p.restoredAt {
-		p.rereading = true
+	if p.rereading = at < p.restoredAt; p.rereading {
 		return nil
 	}
-	p.rereading = false
+	p.seenAt = at
+	e.stats.unsettle(p)
+	if !concerns && p.standing.State != election.RenewalFailing {
+		return p.standing // nothing can have changed
+	}
 
 	revision := p.election.Revision()
 	p.election.RenewDeadline = e.options.renewDeadline
-	e.status = p.election.Observe(entry, at)
+	e.status = p.election.Observe(entry, time.UnixMicro(at))
 	if p.election.Revision() != revision {
-		p.changedAt, e.unsaved = now, true
+		*p.standing, p.changedAt, e.unsaved = p.election.Status(), at, true
 		e.streams.rerank(p)
 	}
-	p.seenAt = now
-	e.stats.observed(p, &e.status)
-	return &e.status
-}
-
-// recall returns the status for a line that has no time of its own.
-func (e *Enricher) recall(p *process) *election.Status {
-	if p.rereading {
-		return nil
+	if e.status.Changed {
+		e.stats.transition(p, &e.status)
 	}
-	e.status = p.election.Status()
 	return &e.status
 }
 
@@ -53,5 +48,6 @@ func (e *Enricher) evicted(p *process) {
 	e.unsaved = e.unsaved || p.election != nil
 	if len(p.stream.processes) == 0 {
 		e.open.abandon(p.stream)
+		e.tagStream = nil
 	}
 }

@@ -61,10 +61,11 @@ func (e *Enricher) leavePairsInPlace(entry *parser.Entry) *event.Member {
 	entry.Pairs, entry.Partial = pairs[:0], entry.Message == nil
 	entry.Body = entry.Message
 
-	member, count := findMember(&e.events, name)
-	inTheWay := e.writer.names.usual[fieldMessage] == name && !e.options.omitted.has(fieldMessage)
+	member := findMember(&e.events, name)
+	isAlone := member != nil && e.keptValue(name, member) == nil
+	inTheWay := e.names.usual[fieldMessage] == name && !e.options.omitted.has(fieldMessage)
 	hasRoom := !e.options.omitted.has(fieldPairs) && !e.record.taken.has(fieldPairs)
-	if count != 1 || !inTheWay || !hasRoom {
+	if !isAlone || !inTheWay || !hasRoom {
 		return nil
 	}
 	for _, pair := range pairs {

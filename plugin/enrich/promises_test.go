@@ -98,7 +98,7 @@ func checkPromises(t *testing.T, options []string, in, out []byte) {
 	}
 	h := open(t, options...)
 	for i := range before {
-		checkRecord(t, h.writer.names, before[i], after[i])
+		checkRecord(t, h.names, before[i], after[i])
 	}
 	if !bytes.Equal(h.filter(out), out) {
 		t.Error("filtering twice differs from filtering once")

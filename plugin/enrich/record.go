@@ -73,7 +73,9 @@ type record struct {
 	fallbackTaken fieldSet
 	stamps        stamps
 	stdout        bool
-	// streamRoots are the members at which stream_keys start.
+	// streamKeys has a bit for each of stream_keys that starts in the record,
+	// and streamRoots has the member at which it does.
+	streamKeys  uint8
 	streamRoots [maxStreamKeys]*event.Member
 }
 
@@ -84,7 +86,7 @@ func (r *record) stamped() bool {
 
 // inspect reads the current event's keys.
 func (r *record) inspect(events *event.Reader, known vocabulary) {
-	*r = record{}
+	r.taken, r.fallbackTaken, r.stamps, r.stdout, r.streamKeys = 0, 0, 0, false, 0
 	for i := range events.Members {
 		member := &events.Members[i]
 		m := known.lookUp(events.Key(member))
@@ -94,9 +96,9 @@ func (r *record) inspect(events *event.Reader, known vocabulary) {
 		r.taken |= m.usual
 		r.fallbackTaken |= m.fallback
 		r.stamps |= m.stamps
+		r.streamKeys |= m.streamKeys
 		if m.stamps == stampStream {
-			name, _ := events.Value(member).Text()
-			r.stdout = string(name) == "stdout"
+			r.stdout = string(events.Text(member)) == "stdout"
 		}
 		for set := m.streamKeys; set != 0; set &= set - 1 {
 			r.streamRoots[bits.TrailingZeros8(set)] = member
@@ -104,14 +106,12 @@ func (r *record) inspect(events *event.Reader, known vocabulary) {
 	}
 }
 
-// findMember returns the last member with a key, as Fluent Bit's accessors do,
-// and how many members have it.
-func findMember(events *event.Reader, key string) (last *event.Member, count int) {
-	for i := range events.Members {
+// findMember returns the last member with a key, as Fluent Bit's accessors do.
+func findMember(events *event.Reader, key string) *event.Member {
+	for i := len(events.Members) - 1; i >= 0; i-- {
 		if member := &events.Members[i]; string(events.Key(member)) == key {
-			last = member
-			count++
+			return member
 		}
 	}
-	return last, count
+	return nil
 }

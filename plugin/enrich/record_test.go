@@ -2,11 +2,13 @@ package enrich
 
 import (
 	"bytes"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/fluentbitklog/fluent-bit-klog/parser"
 	"github.com/fluentbitklog/fluent-bit-klog/plugin/event"
 	"github.com/fluentbitklog/fluent-bit-klog/test/chunks"
 )
@@ -44,13 +46,13 @@ func TestDamagedChunkIsUntouched(t *testing.T) {
 func TestPanicLeavesTheChunkUntouched(t *testing.T) {
 	h := open(t)
 	chunk := chunks.Plain(start, "log", header)
-	names := h.writer.names
-	h.writer.names = nil
+	writer := h.writer
+	h.writer = nil
 	if _, changed, err := h.Enrich(nil, nil, chunk); changed || err == nil || !strings.Contains(err.Error(), "nil pointer") {
 		t.Errorf("changed %t, error %v", changed, err)
 	}
 	h.expectMetric("faults_total panic", 1)
-	h.writer.names = names
+	h.writer = writer
 	h.events(chunk).expect(t, `{"severity":"info"}`)
 }
 
@@ -140,6 +142,21 @@ func TestZone(t *testing.T) {
 	}
 }
 
+// The caches of the date and the minute must never show.
+func TestRandomTimes(t *testing.T) {
+	random := rand.New(rand.NewPCG(6, 6))
+	h := open(t)
+	logged := start
+	for range 5000 {
+		logged = logged.Add(time.Duration(random.Int64N(1<<random.IntN(50))) - time.Second)
+		year := time.Duration(random.IntN(3)) * 365 * 24 * time.Hour
+		read := logged.Add(year + time.Duration(random.Int64N(int64(100*time.Hour))) - 50*time.Hour)
+		line := logged.Format("I0102 15:04:05.000000]")
+		entry, _ := new(parser.Parser).Parse([]byte(line))
+		h.events(chunks.Plain(read, "log", line)).expect(t, `{"klog_time":"`+entry.Clock.In(time.UTC, read).Format(timeLayout)+`"}`)
+	}
+}
+
 func TestUseKlogTime(t *testing.T) {
 	var chunk []byte
 	for _, line := range []string{header + `"m" a=<`, "\tx", "other", `{"ts":-1,"msg":"no date"}`} {
@@ -148,8 +165,8 @@ func TestUseKlogTime(t *testing.T) {
 	var r event.Reader
 	r.Reset(open(t, "use_klog_time=on").filter(chunk))
 	for _, want := range []time.Time{start.Add(time.Microsecond), start.Add(time.Microsecond), readAt, readAt} {
-		if !r.Next() || !r.Time().Equal(want) {
-			t.Errorf("got %v, want %v", r.Time(), want)
+		if !r.Next() || r.UnixMicro() != want.UnixMicro() {
+			t.Errorf("got %v, want %v", time.UnixMicro(r.UnixMicro()), want)
 		}
 	}
 }

@@ -77,12 +77,7 @@ func (s *stats) enriched(entry *parser.Entry) {
 	}
 }
 
-// observed counts a transition, and leaves the gauges to settle.
-func (s *stats) observed(p *process, status *election.Status) {
-	s.unsettle(p)
-	if !status.Changed {
-		return
-	}
+func (s *stats) transition(p *process, status *election.Status) {
 	lease := s.lease(status.Lease)
 	lease.shown = p
 	lease.transitions[status.State].Inc()
@@ -91,6 +86,7 @@ func (s *stats) observed(p *process, status *election.Status) {
 	}
 }
 
+// unsettle has the gauges catch up with p at the end of the chunk.
 func (s *stats) unsettle(p *process) {
 	if !p.unsettled {
 		p.unsettled, s.unsettled = true, append(s.unsettled, p)

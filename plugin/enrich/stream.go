@@ -35,6 +35,7 @@ type process struct {
 	stream   *stream
 	pid      int64
 	election *election.Process // nil until it logs something of an election
+	standing *election.Status  // election.Status(), which ordinary records share
 
 	// Times of its lines, in Unix microseconds.
 	seenAt     int64
@@ -51,6 +52,11 @@ type process struct {
 
 func newStream(key string) *stream {
 	return &stream{key: key, pid: noPID, processes: make(map[int64]*process, 1)}
+}
+
+func (p *process) setElection(state *election.Process) {
+	standing := state.Status()
+	p.election, p.standing = state, &standing
 }
 
 // sawHeader makes pid the stream's current process. The stream's first header
@@ -72,11 +78,19 @@ func (s *stream) hasElection() bool {
 
 // findStream returns the current record's stream, or nil if it is new.
 func (e *Enricher) findStream() *stream {
-	e.buildStreamKey()
-	if s := e.streams.find(e.streamKey); s != nil {
+	byTagAlone := e.record.streamKeys == 0
+	if s := e.tagStream; byTagAlone && s != nil {
 		return s
 	}
-	return e.inherit(e.streamKey)
+	e.buildStreamKey()
+	s := e.streams.find(e.streamKey)
+	if s == nil {
+		s = e.inherit(e.streamKey)
+	}
+	if byTagAlone {
+		e.tagStream = s
+	}
+	return s
 }
 
 // findOrAddStream must be followed by the use of one of the stream's processes.
@@ -95,11 +109,10 @@ func (e *Enricher) findOrAddStream() *stream {
 func (e *Enricher) buildStreamKey() {
 	key := append(e.streamKey[:0], e.tag...)
 	for i, path := range e.options.streamKeys {
-		root := e.record.streamRoots[i]
-		if root == nil {
+		if e.record.streamKeys&(1<<i) == 0 {
 			continue
 		}
-		value := e.events.Value(root)
+		value := e.events.Value(e.record.streamRoots[i])
 		for _, name := range path[1:] {
 			value = value.Get(name)
 		}

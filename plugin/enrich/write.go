@@ -1,40 +1,39 @@
 package enrich
 
 import (
+	"math/bits"
 	"unicode/utf8"
 
 	"github.com/fluentbitklog/fluent-bit-klog/parser"
-	"github.com/fluentbitklog/fluent-bit-klog/parser/election"
 	"github.com/fluentbitklog/fluent-bit-klog/plugin/event"
 )
 
-// write appends the current event to the output, with what was found.
-func (e *Enricher) write(found *finding) {
-	var how event.Copy
+// write appends the current event to out, with what was found.
+func (e *Enricher) write(out []byte, found *finding) []byte {
+	var without *event.Member
+	var newTime int64 = event.KeepTime
 	if found.entry != nil {
-		how.Without = e.prepare(found)
-		if e.options.useKlogTime {
-			how.Time = found.time
+		if without = e.prepare(found); e.options.useKlogTime {
+			newTime = found.time
 		}
 	}
+	out, growing := e.events.AppendCopy(out, without, newTime)
 
-	w := &e.writer
-	var growing event.Growing
-	w.out, growing = e.events.AppendCopy(w.out, how)
-	fieldsStart := len(w.out)
-	w.written = w.written[:0]
+	fieldsStart := len(out)
+	var ofEntry, ofStatus fieldSet
 	if found.entry != nil {
-		w.entryFields(found)
+		out, ofEntry = e.writer.appendEntry(out, found.entry, found.time)
 		e.stats.enriched(found.entry)
 	}
 	if found.status != nil {
-		w.leaderFields(found.status)
+		out, ofStatus = e.writer.appendStatus(out, found.status)
 	}
-	added := len(w.written)
-	if e.record.taken != 0 {
-		added = e.resolveCollisions(fieldsStart, how.Without)
+	written := ofEntry | ofStatus
+	if e.record.taken&written != 0 {
+		out, written = e.resolveCollisions(out, fieldsStart, written, without)
 	}
-	growing.Finish(w.out, added)
+	growing.Finish(out, bits.OnesCount32(uint32(written)))
+	return out
 }
 
 // prepare fits a klog entry to the options, and returns the member that the
@@ -70,6 +69,9 @@ func (e *Enricher) applyLimits(entry *parser.Entry) {
 	if len(entry.Pairs) > e.options.maxFields {
 		entry.Pairs, entry.Partial = entry.Pairs[:e.options.maxFields], true
 	}
+	if entry.Format == parser.Text && len(entry.Body) <= e.options.maxValueBytes/utf8.UTFMax {
+		return // no value can be too long
+	}
 	cut := func(value *[]byte) {
 		if end := e.options.maxValueBytes; len(*value) > end {
 			for !utf8.RuneStart((*value)[end]) {
@@ -83,55 +85,4 @@ func (e *Enricher) applyLimits(entry *parser.Entry) {
 	for i := range entry.Pairs {
 		cut(&entry.Pairs[i].Value)
 	}
-}
-
-func (w *writer) entryFields(found *finding) {
-	entry := found.entry
-	w.name(fieldSeverity, entry.Severity.String())
-	w.text(fieldMessage, entry.Message)
-	if entry.File != nil {
-		w.text(fieldSourceFile, entry.File)
-		w.integer(fieldSourceLine, entry.Line)
-		w.text(fieldSourceDir, entry.Dir)
-	}
-	w.name(fieldFormat, entry.Format.String())
-	w.time(fieldTime, found.time)
-	if entry.HasPID {
-		w.integer(fieldPID, entry.PID)
-	}
-	if entry.HasVerbosity {
-		w.integer(fieldVerbosity, entry.Verbosity)
-	}
-	w.text(fieldLogger, entry.Logger)
-	w.text(fieldError, entry.Err)
-	w.pairs(fieldPairs, entry.Pairs)
-	w.flag(fieldPartial, entry.Partial)
-}
-
-func (w *writer) leaderFields(status *election.Status) {
-	hasState := status.State != election.Unknown
-	if !hasState && status.Event == "" {
-		return
-	}
-	if hasState {
-		w.name(fieldState, status.State.String())
-	}
-	w.name(fieldLease, status.Lease)
-	if hasState && status.Leases > 1 {
-		w.integer(fieldLeasesHeld, int64(status.Held))
-	}
-	if status.Event == "" && !status.Changed {
-		return
-	}
-	w.name(fieldEvent, string(status.Event))
-	if status.Changed {
-		w.name(fieldChangedFrom, status.From.String())
-	}
-	w.name(fieldIdentity, status.Identity)
-	w.name(fieldHolder, status.Holder)
-	w.name(fieldCause, string(status.Cause))
-	w.seconds(fieldWait, status.Wait)
-	w.seconds(fieldTenure, status.Tenure)
-	w.seconds(fieldFailing, status.Failing)
-	w.flag(fieldInferred, status.Inferred)
 }

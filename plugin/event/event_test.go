@@ -25,27 +25,30 @@ func checkAgainstOracle(t *testing.T, chunk []byte) {
 		if err != nil || len(want) != 1 {
 			t.Fatalf("the oracle reads %d events from %x: %v", len(want), chunk[start:end], err)
 		}
-		if r.groupChange() != 0 {
+		if r.groupChange != 0 {
 			continue
 		}
 		var got []chunks.Member
 		for i := range r.Members {
 			m := &r.Members[i]
 			got = append(got, chunks.Member{Key: string(r.Key(m)), Value: []byte(r.Value(m))})
+			if text, ok := r.Value(m).Text(); ok != (r.Text(m) != nil) || ok && !bytes.Equal(text, r.Text(m)) {
+				t.Fatalf("the text of %x is %q", r.Value(m), r.Text(m))
+			}
 			r.Value(m).Get("a")
 			r.Value(m).AppendJSON(nil)
 		}
 		if diff := cmp.Diff(want[0].Members, got); diff != "" {
 			t.Fatalf("members (-oracle +ours):\n%s", diff)
 		}
-		if year := r.Time().UTC().Year(); year < 1970 || year > 9999 {
-			t.Fatalf("the time is %v", r.Time())
+		if year := time.UnixMicro(r.UnixMicro()).UTC().Year(); year < 1970 || year > 9999 {
+			t.Fatalf("the year is %d", year)
 		}
 		if len(got) == 0 {
 			continue
 		}
 
-		out, growing := r.AppendCopy([]byte("x"), Copy{Without: &r.Members[len(got)/2]})
+		out, growing := r.AppendCopy([]byte("x"), &r.Members[len(got)/2], KeepTime)
 		out = AppendTrue(AppendString(out, "new"))
 		growing.Finish(out, 1)
 		copied, err := chunks.Decode(out[1:])
@@ -130,19 +133,19 @@ func TestTimes(t *testing.T) {
 	g := chunks.Generator{Rand: rand.New(rand.NewPCG(4, 4))}
 	for range 500 {
 		want := time.Unix(g.Int64N(1<<31), g.Int64N(2)*g.Int64N(4)*250e6)
-		replacement := time.Unix(g.Int64N(1<<31), g.Int64N(1e9))
+		replacement := g.Int64N(1e6 << 31)
 		var r Reader
-		if r.Reset(g.Event(want, g.Text("a"), g.Text("b"))); !r.Next() || !r.Time().Equal(want) {
-			t.Fatalf("got %v, want %v", r.Time(), want)
+		expect := func(event []byte, want int64) {
+			t.Helper()
+			if r.Reset(event); !r.Next() || r.UnixMicro() != want {
+				t.Fatalf("the time of %x is not %d", event, want)
+			}
 		}
-		late, _ := r.AppendCopy(nil, Copy{Time: time.Unix(1<<31, 0)})
-		replaced, _ := r.AppendCopy(nil, Copy{Time: replacement})
-		if r.Reset(late); !r.Next() || !r.Time().Equal(want) {
-			t.Fatalf("a time after 2038 replaced %v with %v", want, r.Time())
-		}
-		if r.Reset(replaced); !r.Next() || !r.Time().Equal(replacement) {
-			t.Fatalf("got %v, want %v", r.Time(), replacement)
-		}
+		expect(g.Event(want, g.Text("a"), g.Text("b")), want.UnixMicro())
+		after2038, _ := r.AppendCopy(nil, nil, 1e6<<31)
+		replaced, _ := r.AppendCopy(nil, nil, replacement)
+		expect(after2038, want.UnixMicro())
+		expect(replaced, replacement)
 	}
 }
 
@@ -160,7 +163,7 @@ func TestRecordOfManyMembersGrowsPastMap16(t *testing.T) {
 	var r Reader
 	r.Reset(chunk)
 	r.Next()
-	out, growing := r.AppendCopy(nil, Copy{})
+	out, growing := r.AppendCopy(nil, nil, KeepTime)
 	out = AppendTrue(AppendString(out, "new"))
 	growing.Finish(out, 1)
 	if events, err := chunks.Decode(out); err != nil || len(events[0].Members) != math.MaxUint16+1 {
@@ -180,6 +183,9 @@ func TestWritersAgreeWithTheOracle(t *testing.T) {
 	for _, n := range []int{0, 15, 16, 31, 32, 255, 256, 65535, 65536} {
 		text := strings.Repeat("x", n)
 		roundTrip(t, text, AppendString(nil, text))
+		snippet := NewSnippet(text)
+		roundTrip(t, text, snippet.AppendTo(nil))
+		roundTrip(t, text, snippet.AppendTo(make([]byte, 1, 64))[1:])
 		if got, err := msgpack.NewDecoder(bytes.NewReader(AppendMapHeader(nil, n))).DecodeMapLen(); got != n {
 			t.Errorf("a map of %d is read back as %d: %v", n, got, err)
 		}

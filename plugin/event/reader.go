@@ -5,7 +5,7 @@ package event
 import (
 	"encoding/binary"
 	"fmt"
-	"time"
+	"slices"
 )
 
 const (
@@ -22,6 +22,7 @@ const (
 // Member locates one key and value of a record.
 type Member struct {
 	start, key, value, end int // key equals value if the key is no string
+	text                   int // where a string value's bytes start, or 0
 }
 
 // read locates the member at data[i] and returns its end, or -1.
@@ -36,7 +37,17 @@ func (m *Member) read(data []byte, i int) int {
 	} else {
 		return -1
 	}
-	m.end = skip(data, m.value)
+
+	if i = m.value; i+1 < len(data) && data[i] == codeStr8 { // as most lines are
+		m.text, m.end = i+2, i+2+int(data[i+1])
+	} else if f, size, next := head(data, i); f == str {
+		m.text, m.end = next, next+size
+	} else {
+		m.text, m.end = 0, skip(data, i)
+	}
+	if m.end > len(data) {
+		return -1
+	}
 	return m.end
 }
 
@@ -50,6 +61,7 @@ type Reader struct {
 	start, end         int // of the current event
 	timeStart, timeEnd int
 	record             int // where its record starts
+	groupChange        int // 1 at the start of a group, -1 at its end, else 0
 	damaged            bool
 }
 
@@ -80,8 +92,16 @@ func (r *Reader) Err() error {
 	return fmt.Errorf("no valid log event at byte %d of %d", r.start, len(r.chunk))
 }
 
+// usualStart is how Fluent Bit, from version 4, starts [[time, metadata], ...
+const usualStart = "\x92\x92\xd7\x00"
+
 func (r *Reader) readHeader() bool {
 	data := r.chunk
+	if event := data[r.start:]; len(event) > 12 && string(event[:4]) == usualStart && event[4] != 0xff && event[12] == codeFixMap {
+		r.timeStart, r.timeEnd, r.record, r.groupChange = r.start+2, r.start+12, r.start+13, 0
+		return true
+	}
+
 	f, count, i := head(data, r.start)
 	if f != array || count != 2 {
 		return false
@@ -93,8 +113,10 @@ func (r *Reader) readHeader() bool {
 			return false
 		}
 	}
-	r.timeStart, r.timeEnd = i, timeEnd(data, i)
-	if r.record = r.timeEnd; hasMetadata && r.record >= 0 {
+	if r.timeStart, r.timeEnd = i, timeEnd(data, i); r.timeEnd < 0 {
+		return false
+	}
+	if r.record, r.groupChange = r.timeEnd, r.readGroupChange(); hasMetadata {
 		r.record = skip(data, r.record)
 	}
 	return r.record >= 0
@@ -113,13 +135,16 @@ func timeEnd(data []byte, i int) int {
 
 func (r *Reader) readRecord() bool {
 	f, count, i := head(r.chunk, r.record)
-	if f != mapping || r.groupChange() != 0 {
+	if f != mapping || r.groupChange != 0 {
 		r.end = skip(r.chunk, r.record)
 		return r.end >= 0
 	}
-	for range count {
-		r.Members = append(r.Members, Member{})
-		if i = r.Members[len(r.Members)-1].read(r.chunk, i); i < 0 {
+	for n := range count {
+		if n == cap(r.Members) { // count itself may be damaged
+			r.Members = slices.Grow(r.Members, 8)
+		}
+		r.Members = r.Members[:n+1]
+		if i = r.Members[n].read(r.chunk, i); i < 0 {
 			return false
 		}
 	}
@@ -127,8 +152,7 @@ func (r *Reader) readRecord() bool {
 	return true
 }
 
-// groupChange returns 1 at the start of a group, -1 at its end, and else 0.
-func (r *Reader) groupChange() int {
+func (r *Reader) readGroupChange() int {
 	seconds, _, ok := r.extensionTime()
 	if !ok {
 		n, _ := Value(r.chunk[r.timeStart:r.timeEnd]).Number()
@@ -153,16 +177,15 @@ func (r *Reader) extensionTime() (seconds, nanoseconds uint32, ok bool) {
 	return uint32(both >> 32), uint32(both), true
 }
 
-// Time returns the event's time, brought within the years 1970 to 9999.
-func (r *Reader) Time() time.Time {
+// UnixMicro returns the event's time, brought within the years 1970 to 9999.
+func (r *Reader) UnixMicro() int64 {
 	if seconds, nanoseconds, ok := r.extensionTime(); ok {
-		return time.Unix(int64(seconds), int64(nanoseconds))
+		return int64(seconds)*1e6 + int64(nanoseconds/1000)
 	}
-	n, _ := Value(r.chunk[r.timeStart:r.timeEnd]).Number()
-	if n > 0 {
-		return time.UnixMicro(int64(min(n, latestSecond)*1e6 + 0.5))
+	if n, _ := Value(r.chunk[r.timeStart:r.timeEnd]).Number(); n > 0 {
+		return int64(min(n, latestSecond)*1e6 + 0.5)
 	}
-	return time.Unix(0, 0) // also for NaN
+	return 0 // also for NaN
 }
 
 // Span returns the current event's place in the chunk.
@@ -174,13 +197,21 @@ func (r *Reader) Key(m *Member) []byte { return r.chunk[m.key:m.value] }
 // Value returns a member's value.
 func (r *Reader) Value(m *Member) Value { return r.chunk[m.value:m.end] }
 
+// Text returns a member's value if it is a string, and else nil.
+func (r *Reader) Text(m *Member) []byte {
+	if m.text == 0 {
+		return nil
+	}
+	return r.chunk[m.text:m.end]
+}
+
 // Split cuts a chunk, between events and outside groups, into pieces that pass
 // size by less than one event or group. Damage stays in the last piece.
 func Split(chunk []byte, size int) (pieces [][]byte) {
 	var r Reader
 	start, depth := 0, 0
 	for r.Reset(chunk); r.Next(); {
-		if depth += r.groupChange(); depth <= 0 && r.end-start >= size {
+		if depth += r.groupChange; depth <= 0 && r.end-start >= size {
 			pieces, start = append(pieces, chunk[start:r.end]), r.end
 		}
 	}

@@ -2,7 +2,6 @@ package event
 
 import (
 	"bytes"
-	"encoding/binary"
 	"math"
 )
 
@@ -54,6 +53,7 @@ type layout struct {
 	family family
 	width  uint8 // bytes of the size that follows, or 0 if the size is fixed
 	size   uint8 // bytes of payload, or items of a container
+	_      uint8 // makes the index a shift
 }
 
 var layouts = func() (table [256]layout) {
@@ -96,20 +96,13 @@ func head(data []byte, i int) (f family, size, next int) {
 	if uint(i) >= uint(len(data)) {
 		return invalid, 0, i
 	}
-	l := layouts[data[i]]
-	next = i + 1 + int(l.width)
-	if next > len(data) {
+	l := &layouts[data[i]]
+	if next = i + 1 + int(l.width); next > len(data) {
 		return invalid, 0, i
 	}
-	switch l.width {
-	case 0:
-		size = int(l.size)
-	case 1:
-		size = int(data[i+1])
-	case 2:
-		size = int(binary.BigEndian.Uint16(data[i+1:]))
-	default:
-		size = int(binary.BigEndian.Uint32(data[i+1:]))
+	size = int(l.size)
+	for i++; i < next; i++ {
+		size = size<<8 | int(data[i])
 	}
 	return l.family, size, next
 }

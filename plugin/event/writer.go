@@ -3,16 +3,7 @@ package event
 import (
 	"encoding/binary"
 	"math"
-	"time"
 )
-
-// Copy describes how AppendCopy changes the event that it copies.
-type Copy struct {
-	// Time replaces the event's, unless it is zero or Fluent Bit cannot hold it.
-	Time time.Time
-	// Without is a member to leave out, or nil.
-	Without *Member
-}
 
 // Growing is a copied record that members are being appended to.
 type Growing struct {
@@ -22,13 +13,18 @@ type Growing struct {
 // mostAdded bounds the members that may be appended to a copy.
 const mostAdded = 256
 
-// AppendCopy appends the current event, which must have members, to dst. The
-// caller may append keys and values, and must then call Finish.
-func (r *Reader) AppendCopy(dst []byte, how Copy) ([]byte, Growing) {
+// KeepTime tells AppendCopy to leave the event's time alone.
+const KeepTime = math.MinInt64
+
+// AppendCopy appends the current event, which must have members, to dst. It
+// leaves out the member without, if that is not nil, and sets the time to
+// unixMicro, if Fluent Bit can hold that. The caller may append keys and values,
+// and must then call Finish.
+func (r *Reader) AppendCopy(dst []byte, without *Member, unixMicro int64) ([]byte, Growing) {
 	// Hosts read the seconds as signed, and drop an event where they are negative.
-	if seconds := how.Time.Unix(); seconds >= 0 && seconds <= math.MaxInt32 {
+	if unixMicro >= 0 && unixMicro/1e6 <= math.MaxInt32 {
 		dst = append(append(dst, r.chunk[r.start:r.timeStart]...), codeFixExt8, 0)
-		dst = binary.BigEndian.AppendUint64(dst, uint64(seconds)<<32|uint64(how.Time.Nanosecond()))
+		dst = binary.BigEndian.AppendUint64(dst, uint64(unixMicro/1e6<<32|unixMicro%1e6*1000))
 		dst = append(dst, r.chunk[r.timeEnd:r.record]...)
 	} else {
 		dst = append(dst, r.chunk[r.start:r.record]...)
@@ -36,7 +32,7 @@ func (r *Reader) AppendCopy(dst []byte, how Copy) ([]byte, Growing) {
 
 	growing := Growing{header: len(dst)}
 	count, from := len(r.Members), r.Members[0].start
-	if how.Without != nil {
+	if without != nil {
 		count--
 	}
 	if count <= math.MaxUint16-mostAdded {
@@ -44,8 +40,8 @@ func (r *Reader) AppendCopy(dst []byte, how Copy) ([]byte, Growing) {
 	} else {
 		dst = binary.BigEndian.AppendUint32(append(dst, codeMap32), uint32(count))
 	}
-	if m := how.Without; m != nil {
-		dst, from = append(dst, r.chunk[from:m.start]...), m.end
+	if without != nil {
+		dst, from = append(dst, r.chunk[from:without.start]...), without.end
 	}
 	return append(dst, r.chunk[from:r.end]...), growing
 }
@@ -53,10 +49,45 @@ func (r *Reader) AppendCopy(dst []byte, how Copy) ([]byte, Growing) {
 // Finish counts the appended members into the record, which is in out.
 func (g Growing) Finish(out []byte, added int) {
 	if size := out[g.header+1:]; out[g.header] == codeMap16 {
-		binary.BigEndian.PutUint16(size, binary.BigEndian.Uint16(size)+uint16(added))
+		count := int(size[0])<<8 + int(size[1]) + added
+		size[0], size[1] = byte(count>>8), byte(count)
 	} else {
 		binary.BigEndian.PutUint32(size, binary.BigEndian.Uint32(size)+uint32(added))
 	}
+}
+
+// Snippet is encoded bytes that are appended very often, such as a key.
+type Snippet struct {
+	short [32]byte
+	size  int
+	all   []byte
+}
+
+// NewSnippet returns the Snippet of some strings in a row.
+func NewSnippet(texts ...string) (s Snippet) {
+	for _, text := range texts {
+		s.all = AppendString(s.all, text)
+	}
+	copy(s.short[:], s.all)
+	s.size = len(s.all)
+	return s
+}
+
+// Set makes s the Snippet of one string, without allocating again.
+func (s *Snippet) Set(text []byte) {
+	s.all = AppendString(s.all[:0], text)
+	copy(s.short[:], s.all)
+	s.size = len(s.all)
+}
+
+// AppendTo appends the bytes. It may overwrite some of dst's spare capacity:
+// a move of a fixed size is two instructions, where append makes a call.
+func (s *Snippet) AppendTo(dst []byte) []byte {
+	if n := len(dst); s.size <= len(s.short) && cap(dst)-n >= len(s.short) {
+		*(*[32]byte)(dst[n : n+32]) = s.short
+		return dst[:n+s.size]
+	}
+	return append(dst, s.all...)
 }
 
 // AppendString appends text as a msgpack string.
