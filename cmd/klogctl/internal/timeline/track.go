@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	// maxRun is how many observations are kept between two changes of state.
+	// maxRun is the most observations that are kept between two changes of state.
 	maxRun = 12
 	// pause is a silence long enough to hide a restart.
 	pause = 5 * time.Second
@@ -43,13 +43,13 @@ func (t *track) add(o *observation, backwards bool) {
 	for end < len(all) && sameRun(all[end], o) {
 		end++
 	}
-	if end-start < maxRun {
-		*t = slices.Insert(all, at, o)
-		return
-	}
 	var room [maxRun + 1]*observation
 	run := append(append(append(room[:0], all[start:at]...), o), all[at:end]...)
-	copy(all[start:end], dropOne(run))
+	if thinned := thin(run); len(thinned) == end-start {
+		copy(all[start:end], thinned)
+	} else {
+		*t = slices.Insert(all, at, o)
+	}
 }
 
 // repeats reports whether o is already there: a store may have been sent a record twice.
@@ -64,8 +64,9 @@ func (t track) repeats(o *observation, from, step int) bool {
 
 func sameRun(a, b *observation) bool { return !a.changed && !b.changed && a.state == b.state }
 
-// dropOne removes the oldest of the inner observations that tell least.
-func dropOne(run []*observation) []*observation {
+// thin removes the oldest of the inner observations that tell least, if it
+// tells nothing or the run is too long.
+func thin(run []*observation) []*observation {
 	worth := func(o *observation) int {
 		switch {
 		case o.notable():
@@ -80,6 +81,9 @@ func dropOne(run []*observation) []*observation {
 		if worth(run[i]) < worth(run[least]) {
 			least = i
 		}
+	}
+	if len(run) < 3 || len(run) <= maxRun && worth(run[least]) > 0 {
+		return run
 	}
 	heir := run[least+1]
 	heir.errors += run[least].errors
