@@ -1,0 +1,136 @@
+//go:build sinks
+
+package sinks
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/fluentbitklog/fluent-bit-klog/test/fluentbit"
+)
+
+const nodeName = "node-1"
+
+// A container is one run of a container, and what it logged.
+type container struct {
+	namespace, pod, name string
+	restarts             string
+	lines                []string
+}
+
+func (c container) id() string {
+	return fmt.Sprintf("%x", sha256.Sum256([]byte(c.pod+c.restarts)))
+}
+
+// fileName is the name that the kubelet gives the log in /var/log/containers.
+func (c container) fileName() string {
+	return fmt.Sprintf("%s_%s_%s-%s.log", c.pod, c.namespace, c.name, c.id())
+}
+
+// cri returns the log as a container runtime stores it. A line with no time of
+// its own gets that of the line before, as lines read in one buffer do under CRI-O.
+func (c container) cri() string {
+	var text strings.Builder
+	stamp := time.Date(2026, 12, 25, 11, 39, 0, 0, time.UTC)
+	for _, line := range c.lines {
+		if own, ok := lineTime(line); ok {
+			stamp = own
+		}
+		// The runtime cuts a long line into parts.
+		for ; len(line) > 16384; line = line[16384:] {
+			fmt.Fprintf(&text, "%s stderr P %s\n", stamp.Format(criTime), line[:16384])
+		}
+		fmt.Fprintf(&text, "%s stderr F %s\n", stamp.Format(criTime), line)
+	}
+	return text.String()
+}
+
+const criTime = "2006-01-02T15:04:05.000000000Z"
+
+// header matches a text line's severity, time, file and line number.
+var header = regexp.MustCompile(`^([IWEF])(\d{4} [\d:.]{15}) +\d+ (\S+):(\d+)\] `)
+
+func lineTime(line string) (time.Time, bool) {
+	if match := header.FindStringSubmatch(line); match != nil {
+		stamp, err := time.Parse("2006 0102 15:04:05.000000", "2026 "+match[2])
+		return stamp, err == nil
+	}
+	var entry struct{ TS float64 }
+	if json.Unmarshal([]byte(line), &entry) != nil || entry.TS == 0 {
+		return time.Time{}, false
+	}
+	stamp := time.UnixMicro(int64(entry.TS * 1000)).UTC()
+	return stamp, stamp.Year() == 2026 // A runtime's clock does not follow a line's wild time.
+}
+
+// The pod that logged test/logs/sample.log.
+const samplePod = "kube-controller-manager-sample"
+
+// midTermPod has a log that starts after its election.
+const midTermPod = "kube-scheduler-mid-term"
+
+// controlPlane returns every log in test/logs as a container in kube-system.
+// The files a.0 and a.1 are two runs in one pod.
+func controlPlane(t *testing.T) []container {
+	t.Helper()
+	add := func(pod, name, restarts, path string) container {
+		return container{"kube-system", strings.ReplaceAll(pod, ".", "-"), name, restarts, lines(read(t, path))}
+	}
+	logs := fluentbit.Repo(t, "test/logs")
+	containers := []container{
+		add(samplePod, "kube-controller-manager", "0", filepath.Join(logs, "sample.log")),
+		add("two-leases", "operator", "0", filepath.Join(logs, "client-go-0.37-two-leases.log")),
+		add(midTermPod, "kube-scheduler", "0", "testdata/scheduler-mid-term.log"),
+	}
+	paths, err := filepath.Glob(filepath.Join(logs, "*", "*.log"))
+	must(t, err)
+	for _, path := range paths {
+		replica, restarts, _ := strings.Cut(strings.TrimSuffix(filepath.Base(path), ".log"), ".")
+		name := strings.TrimSuffix(strings.TrimSuffix(replica, "-a"), "-b")
+		containers = append(containers, add(replica+"-"+filepath.Base(filepath.Dir(path)), name, restarts, path))
+	}
+	return containers
+}
+
+func kubeletLines(t *testing.T) []string {
+	t.Helper()
+	return lines(read(t, "testdata/kubelet.log"))
+}
+
+func countLines(containers []container) int {
+	count := 0
+	for _, c := range containers {
+		count += len(c.lines)
+	}
+	return count
+}
+
+// A record is what the tests read of a delivered record.
+type record struct {
+	Log        string
+	Journal    string `json:"MESSAGE"`
+	Message    string `json:"message"`
+	Kubernetes struct {
+		Pod       string `json:"pod_name"`
+		Container string `json:"container_name"`
+		ID        string `json:"docker_id"`
+	}
+	Severity    string
+	Format      string            `json:"klog_format"`
+	Fields      map[string]string `json:"klog_fields"`
+	Partial     bool              `json:"klog_partial"`
+	State       string            `json:"leader_state"`
+	ChangedFrom string            `json:"leader_changed_from"`
+	Lease       string            `json:"leader_lease"`
+	Cause       string            `json:"leader_cause"`
+	Tenure      *float64          `json:"leader_tenure_seconds"`
+}
+
+// line returns the text as it was logged.
+func (r record) line() string { return r.Log + r.Journal }

@@ -1,0 +1,134 @@
+//go:build sinks
+
+package sinks
+
+import (
+	"fmt"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/fluentbitklog/fluent-bit-klog/test/fluentbit"
+)
+
+// openSearch is the address of a real OpenSearch.
+type openSearch string
+
+func startOpenSearch(t *testing.T) openSearch {
+	t.Helper()
+	dir, address := t.TempDir(), freeAddress(t)
+	home := tool(t, "conda/libexec/opensearch")
+	write(t, filepath.Join(dir, "config/log4j2.properties"), read(t, filepath.Join(home, "config/log4j2.properties")))
+	write(t, filepath.Join(dir, "config/jvm.options"),
+		"-Xms1g\n-Xmx1g\n-XX:+UseSerialGC\n-XX:TieredStopAtLevel=1\n-javaagent:agent/opensearch-agent.jar\n-Djava.io.tmpdir="+dir+"\n")
+	write(t, filepath.Join(dir, "config/opensearch.yml"), fmt.Sprintf(`
+node.name: test
+discovery.type: single-node
+network.host: 127.0.0.1
+http.port: %s
+transport.port: %d
+path.data: %s/data
+path.logs: %[3]s/logs
+cluster.routing.allocation.disk.threshold_enabled: false
+`, strings.TrimPrefix(address, "127.0.0.1:"), fluentbit.FreePort(t), dir))
+
+	cmd := exec.Command(filepath.Join(home, "bin/opensearch"))
+	cmd.Env = []string{"PATH=/usr/bin:/bin", "OPENSEARCH_JAVA_HOME=" + tool(t, "conda/lib/jvm"),
+		"OPENSEARCH_PATH_CONF=" + filepath.Join(dir, "config"), "OPENSEARCH_TMPDIR=" + dir}
+	cmd.Dir = dir
+	if os.Geteuid() == 0 { // OpenSearch does not run as root.
+		const nobody = 65534
+		must(t, os.Chmod(filepath.Dir(dir), 0o755))
+		run(t, exec.Command("chown", "-R", fmt.Sprint(nobody), dir))
+		cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
+	}
+	serve(t, cmd, answers("http://"+address+"/_cluster/health?wait_for_status=yellow"))
+	return openSearch(address)
+}
+
+func (s openSearch) call(t *testing.T, method, path, body string) string {
+	t.Helper()
+	return call(t, method, "http://"+string(s)+path, body)
+}
+
+// reset leaves no index, and the template installed.
+func (s openSearch) reset(t *testing.T) {
+	t.Helper()
+	s.call(t, http.MethodDelete, "/*", "")
+	s.call(t, http.MethodPut, "/_index_template/klog", read(t, fluentbit.Repo(t, "deploy/index-templates/opensearch.json")))
+}
+
+// count asks the statistics, which unlike a search answer while an index is being created.
+func (s openSearch) count(t *testing.T) int {
+	t.Helper()
+	s.call(t, http.MethodPost, "/klog-*/_refresh", "")
+	type stats struct {
+		All struct {
+			Primaries struct{ Docs struct{ Count int } }
+		} `json:"_all"`
+	}
+	return decode[stats](t, s.call(t, http.MethodGet, "/klog-*/_stats/docs", "")).All.Primaries.Docs.Count
+}
+
+// index stores documents, and returns the reason for each that was rejected.
+func (s openSearch) index(t *testing.T, index string, documents []string) []string {
+	t.Helper()
+	const action = `{"create":{}}` + "\n"
+	body := action + strings.Join(documents, "\n"+action) + "\n"
+	type reply struct {
+		Items []struct {
+			Create struct{ Error *struct{ Reason string } }
+		}
+	}
+	var rejections []string
+	for _, item := range decode[reply](t, s.call(t, http.MethodPost, "/"+index+"/_bulk?refresh=true", body)).Items {
+		if item.Create.Error != nil {
+			rejections = append(rejections, fmt.Sprintf("%.200s", item.Create.Error.Reason))
+		}
+	}
+	return rejections
+}
+
+type searchResult struct {
+	Hits struct {
+		Hits []struct {
+			ID     string `json:"_id"`
+			Source record `json:"_source"`
+		}
+	}
+	Aggregations struct {
+		Answer struct {
+			Buckets []struct {
+				Key   bucketKey
+				Count int `json:"doc_count"`
+			}
+		}
+	}
+}
+
+// A bucketKey is a term, or the terms of a multi_terms bucket with colons between.
+type bucketKey string
+
+func (k *bucketKey) UnmarshalJSON(data []byte) error {
+	*k = bucketKey(strings.NewReplacer(`"`, "", "[", "", "]", "", ",", ":").Replace(string(data)))
+	return nil
+}
+
+func (s openSearch) search(t *testing.T, query string) searchResult {
+	t.Helper()
+	return decode[searchResult](t, s.call(t, http.MethodPost, "/klog-*/_search?size=10000&allow_partial_search_results=false", query))
+}
+
+// records returns every stored record by its id.
+func (s openSearch) records(t *testing.T) map[string]record {
+	t.Helper()
+	records := map[string]record{}
+	for _, hit := range s.search(t, "{}").Hits.Hits {
+		records[hit.ID] = hit.Source
+	}
+	return records
+}

@@ -1,0 +1,119 @@
+//go:build sinks
+
+package sinks
+
+import (
+	"fmt"
+	"net/http"
+	"net/url"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/fluentbitklog/fluent-bit-klog/test/fluentbit"
+)
+
+func TestAlertRules(t *testing.T) {
+	run(t, exec.Command(tool(t, "bin/promtool"), "check", "rules", fluentbit.Repo(t, "deploy/prometheus/alerts.yaml")))
+	run(t, exec.Command(tool(t, "bin/promtool"), "test", "rules", fluentbit.Repo(t, "deploy/prometheus/alerts_test.yaml")))
+}
+
+// prometheus is the address of a real Prometheus that has our alerts.
+type prometheus string
+
+func startPrometheus(t *testing.T, targets ...string) prometheus {
+	t.Helper()
+	dir, address := t.TempDir(), freeAddress(t)
+	write(t, filepath.Join(dir, "prometheus.yml"), fmt.Sprintf(`
+global: {scrape_interval: 1s, evaluation_interval: 1s}
+rule_files: [%q]
+scrape_configs:
+  - job_name: fluent-bit
+    metrics_path: /api/v2/metrics/prometheus
+    static_configs: [{targets: %s}]
+`, fluentbit.Repo(t, "deploy/prometheus/alerts.yaml"), encode(t, targets)))
+	serve(t, exec.Command(tool(t, "bin/prometheus"), "--web.listen-address", address,
+		"--config.file", filepath.Join(dir, "prometheus.yml"), "--storage.tsdb.path", filepath.Join(dir, "data"),
+	), answers("http://"+address+"/-/ready"))
+	return prometheus(address)
+}
+
+// query returns the labels of each series in the result. A bad query fails the test.
+func (p prometheus) query(t *testing.T, query string) []map[string]string {
+	t.Helper()
+	type reply struct {
+		Data struct {
+			Result []struct{ Metric map[string]string }
+		}
+	}
+	var series []map[string]string
+	for _, result := range decode[reply](t, call(t, http.MethodGet, "http://"+string(p)+"/api/v1/query?query="+url.QueryEscape(query), "")).Data.Result {
+		series = append(series, result.Metric)
+	}
+	return series
+}
+
+// dashboardQueries returns the dashboard's queries, with what Grafana would fill in.
+func dashboardQueries(t *testing.T) []string {
+	t.Helper()
+	type dashboard struct {
+		Templating struct {
+			List []struct{ Type, Query string }
+		}
+		Panels []struct{ Targets []struct{ Expr string } }
+	}
+	board := decode[dashboard](t, read(t, fluentbit.Repo(t, "deploy/grafana/dashboard.json")))
+	var queries []string
+	for _, variable := range board.Templating.List {
+		if variable.Type == "query" {
+			queries = append(queries, regexp.MustCompile(`label_values\((\w+), (\w+)\)`).ReplaceAllString(variable.Query, `$1{$2!=""}`))
+		}
+	}
+	for _, panel := range board.Panels {
+		for _, target := range panel.Targets {
+			queries = append(queries, target.Expr)
+		}
+	}
+	return replaceAll(strings.NewReplacer("$instance", ".*", "$lease", ".*", "$__range", "6h", "$__rate_interval", "1m"), queries)
+}
+
+func TestDashboardQueriesAreValid(t *testing.T) {
+	server := startPrometheus(t)
+	for _, query := range dashboardQueries(t) {
+		server.query(t, query)
+	}
+}
+
+// Prometheus scrapes the DaemonSet's Fluent Bit while the sample loses its lease.
+func TestALossReachesTheAlertAndTheDashboard(t *testing.T) {
+	fluentbit.Each(t, func(t *testing.T, host fluentbit.Host) {
+		c := startCluster(t)
+		term, loss := controlPlane(t)[0], controlPlane(t)[0]
+		term.lines, loss.lines = term.lines[:18], loss.lines[18:]
+		c.addPods(t, []container{term})
+		n := newNode(t, []container{term}, nil)
+		p := c.kustomize(t, "base").start(t, host, n, "")
+		server := startPrometheus(t, p.address)
+		exists := func(query string) func() bool {
+			return func() bool { return len(server.query(t, query)) > 0 }
+		}
+
+		p.Await("the leader's gauge", exists(`fluentbit_filter_klog_leader_state{state="leader"} == 1`))
+		if alerts := server.query(t, "ALERTS"); len(alerts) > 0 {
+			t.Errorf("alerts before the loss: %v", alerts)
+		}
+		n.log(t, loss)
+		p.Await("the alert", exists(`ALERTS{alertname="KlogLeaseLost", alertstate="firing", lease="kube-system/kube-controller-manager", cause="apiserver_timeout"}`))
+
+		// promtool's series are made up, so each selector must match a real one too.
+		selectors := regexp.MustCompile(`fluentbit_\w+(\{.*\})?`).FindAllString(read(t, fluentbit.Repo(t, "deploy/prometheus/alerts.yaml")), -1)
+		for _, query := range append(dashboardQueries(t), selectors...) {
+			if !exists(query)() {
+				t.Errorf("no result for %s", query)
+			}
+		}
+		p.stop(t)
+	})
+}
