@@ -17,6 +17,14 @@ func view[N C.size_t | C.int](data *C.char, size N) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(data)), size)
 }
 
+//export klogFilterCheck
+func klogFilterCheck(host *C.struct_host_filter) C.int {
+	if !checkOptions(host) {
+		return -1
+	}
+	return 0
+}
+
 //export klogFilterInit
 func klogFilterInit(host *C.struct_host_filter) C.int {
 	f := startFilter(host)

@@ -17,10 +17,25 @@ type filter struct {
 	metrics  *hostMetrics // nil if the host has none
 }
 
+func loggerOf(host *C.struct_host_filter) *logger {
+	return newLogger("filter:klog:"+C.GoString(C.host_filter_name(host)), level(C.host_filter_log_level(host)))
+}
+
+// checkOptions logs what is wrong with the options, and starts nothing.
+func checkOptions(host *C.struct_host_filter) (ok bool) {
+	log := loggerOf(host)
+	defer log.contain()
+	_, err := enrich.ParseOptions(settingsOf(host))
+	if err != nil {
+		log.now(levelError, err.Error())
+	}
+	return err == nil
+}
+
 // startFilter returns nil after logging why the filter cannot start.
 func startFilter(host *C.struct_host_filter) *filter {
 	name := C.GoString(C.host_filter_name(host))
-	f := &filter{log: newLogger("filter:klog:"+name, level(C.host_filter_log_level(host)))}
+	f := &filter{log: loggerOf(host)}
 	defer f.log.contain()
 
 	options, err := enrich.ParseOptions(settingsOf(host))

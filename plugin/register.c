@@ -12,13 +12,12 @@ enum { FILTER_MODIFIED = 1, FILTER_UNTOUCHED = 2 };
 
 static const char plugin_name[] = "klog";
 
-/* Hosts before 2.2 have no pre-run and call this as init, so they are told too. */
-static int pre_run(struct host_filter *filter, void *config, void *data)
+static int is_recognised(struct host_filter *filter)
 {
     guard_allow_forks();
     const char *difference = host_check(filter, plugin_name);
     if (!difference) {
-        return 0;
+        return 1;
     }
     char message[400];
     snprintf(message, sizeof message,
@@ -26,12 +25,26 @@ static int pre_run(struct host_filter *filter, void *config, void *data)
              "klog_forward output in this library, which needs only the supported Go interface.",
              difference);
     host_log(HOST_LOG_ERROR, message);
-    return -1;
+    return 0;
+}
+
+/*
+ * A hot reload calls this before it stops the old pipeline, which then survives
+ * a bad option. A failure in init would end Fluent Bit.
+ * Hosts before 2.2 have no pre-run and call this as init, so they are told too.
+ */
+static int pre_run(struct host_filter *filter, void *config, void *data)
+{
+    if (!is_recognised(filter)) {
+        return -1;
+    }
+    guard_signals();
+    return klogFilterCheck(filter);
 }
 
 static int init(struct host_filter *filter, void *config, void *data)
 {
-    if (pre_run(filter, config, data) != 0) {
+    if (!is_recognised(filter)) {
         return -1;
     }
     guard_signals();
