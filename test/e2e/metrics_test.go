@@ -1,0 +1,175 @@
+package e2e_test
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/fluentbitklog/fluent-bit-klog/test/fluentbit"
+)
+
+func (r *rig) serviceWithMetrics() string {
+	r.port = freePort(r.t)
+	return service("HTTP_Server On", "HTTP_Listen 127.0.0.1", fmt.Sprint("HTTP_Port ", r.port))
+}
+
+// series has values by name and labels, less the names' common prefix.
+type series map[string]float64
+
+var (
+	exposedComment = regexp.MustCompile(`^# (HELP \w+ .*|TYPE \w+ \w+)$`)
+	exposedSample  = regexp.MustCompile(`^(\w+(?:\{(?:\w+="(?:[^"\\]|\\[\\"n])*",?)*\})?) (\S+)(?: \d+)?$`)
+)
+
+// scrape returns the filter's metrics, or none while the endpoint is not up.
+// Every line of the exposition must be well formed.
+func (r *rig) scrape() series {
+	r.t.Helper()
+	response, err := http.Get(fmt.Sprintf("http://127.0.0.1:%d/api/v2/metrics/prometheus", r.port))
+	if err != nil {
+		return nil
+	}
+	defer response.Body.Close()
+	text, err := io.ReadAll(response.Body)
+	if err != nil || response.StatusCode != http.StatusOK {
+		return nil
+	}
+	found := series{}
+	for line := range strings.Lines(string(text)) {
+		if line = strings.TrimSuffix(line, "\n"); line == "" || exposedComment.MatchString(line) {
+			continue
+		}
+		sample := exposedSample.FindStringSubmatch(line)
+		if sample == nil {
+			r.t.Fatalf("the exposition has the line %q", line)
+		}
+		if name, ours := strings.CutPrefix(sample[1], "fluentbit_filter_klog_"); ours {
+			if _, twice := found[name]; twice {
+				r.t.Fatalf("the exposition has %s twice", name)
+			}
+			found[name], err = strconv.ParseFloat(sample[2], 64)
+			must(r.t, err)
+		}
+	}
+	return found
+}
+
+func (r *rig) awaitMetrics(want series) (got series) {
+	r.t.Helper()
+	var missing string
+	defer func() {
+		if missing != "" {
+			r.t.Logf("%s should be %v. The metrics: %.2000v", missing, want[missing], fmt.Sprint(got))
+		}
+	}()
+	r.Await("the metrics", func() bool {
+		got, missing = r.scrape(), ""
+		for name, value := range want {
+			if actual, exposed := got[name]; !exposed || actual != value {
+				missing = name
+			}
+		}
+		return missing == ""
+	})
+	return got
+}
+
+func TestMetrics(t *testing.T) {
+	onEachHost(t, func(t *testing.T, r *rig) {
+		r.configure(r.serviceWithMetrics(), socketInput, klog("Alias k", "max_streams 2"), fileOutput)
+		r.start()
+		const lease = `{name="k",lease="kube-system/kube-controller-manager"`
+		sample := fluentbit.Sample(t)
+		r.passLines("a", sample[:18]...)
+		r.awaitMetrics(series{
+			`leader_state` + lease + `,state="leader"}`:                   1,
+			`leader_transitions_total` + lease + `,state="lost"}`:         0,
+			`leader_losses_total` + lease + `,cause="apiserver_timeout"}`: 0,
+			`streams{name="k"}`: 1,
+		})
+
+		last := r.passLines("a", sample[18:]...)
+		r.passLines("b", "not klog", "nor this", "W"+logLine(1, 0, `a.go:1] "cut" a="b`)[1:])
+		r.passLines("c", logLine(1, 0, working))
+		got := r.awaitMetrics(series{
+			`records_total{name="k",severity="info"}`:                     26,
+			`records_total{name="k",severity="warning"}`:                  1,
+			`records_total{name="k",severity="error"}`:                    3,
+			`records_total{name="k",severity="fatal"}`:                    0,
+			`skipped_records_total{name="k"}`:                             2,
+			`partial_records_total{name="k"}`:                             1,
+			`faults_total{name="k",kind="panic"}`:                         0,
+			`streams{name="k"}`:                                           2,
+			`evicted_streams_total{name="k"}`:                             1,
+			`leader_state` + lease + `,state="leader"}`:                   0,
+			`leader_state` + lease + `,state="lost"}`:                     1,
+			`leader_transitions_total` + lease + `,state="leader"}`:       1,
+			`leader_transitions_total` + lease + `,state="lost"}`:         1,
+			`leader_losses_total` + lease + `,cause="apiserver_timeout"}`: 1,
+		})
+		evidence := stamps(t, []fluentbit.Event{{Body: last}})[0]
+		if got := got[`leader_last_evidence_timestamp_seconds`+lease+`}`]; int64(got) != evidence.Unix() {
+			t.Errorf("the last evidence is at %f, want %d", got, evidence.Unix())
+		}
+	})
+}
+
+func TestLeaseNamesCannotBreakOrFloodTheMetrics(t *testing.T) {
+	onEachHost(t, func(t *testing.T, r *rig) {
+		r.configure(r.serviceWithMetrics(), socketInput, klog(), fileOutput)
+		r.start()
+		names := []string{`a/b"}1`, `a/b\`, "a/b\x00c", "a/\xff\xfe", "a/ü", "a/%s%n", "a/b\rc", "a/b\nc 1", "a/" + strings.Repeat("x", 100_000)}
+		for i := range 300 {
+			names = append(names, fmt.Sprint("many/lease-", i))
+		}
+		var lines []string
+		for pid, name := range names {
+			lines = append(lines, logLine(pid, 0, strings.Replace(acquired, "ops/demo", name, 1)))
+		}
+		r.passLines("a", lines...)
+
+		got := r.awaitMetrics(series{`records_total{name="klog.0",severity="info"}`: float64(len(lines))})
+		leases := 0
+		for name := range got {
+			if len(name) > 600 {
+				t.Errorf("a series has a name of %d bytes", len(name))
+			}
+			if strings.HasPrefix(name, "leader_last_evidence") {
+				leases++
+			}
+		}
+		if other := got[`leader_transitions_total{name="klog.0",lease="other",state="leader"}`]; leases > 102 || other < 200 {
+			t.Errorf("there are %d lease labels, and %v transitions under other", leases, other)
+		}
+	})
+}
+
+// A quiet leader's next line may be its loss, and increase() needs the 0 before it.
+func TestMetricsStartAtZeroAfterAReload(t *testing.T) {
+	onEachHost(t, func(_ *testing.T, r *rig) {
+		r.configure(r.serviceWithMetrics(), socketInput, klog(), fileOutput)
+		r.start(hotReload)
+		r.passLines("a", logLine(1, 0, acquired))
+		r.reload()
+		r.awaitMetrics(series{
+			`records_total{name="klog.0",severity="info"}`:                          0,
+			`leader_state{name="klog.0",lease="ops/demo",state="leader"}`:           1,
+			`leader_transitions_total{name="klog.0",lease="ops/demo",state="lost"}`: 0,
+		})
+	})
+}
+
+func TestMetricsOfAProcessor(t *testing.T) {
+	onEachHost(t, func(t *testing.T, r *rig) {
+		r.port = freePort(t)
+		r.configureYAML(strings.Replace(yamlPlaces["input processor"]("alias: k"), "grace: 1",
+			fmt.Sprint("grace: 1, http_server: on, http_listen: 127.0.0.1, http_port: ", r.port), 1))
+		r.start()
+		r.passLines("a", logLine(1, 0, working))
+		r.awaitMetrics(series{`records_total{name="k",severity="info"}`: 1})
+	})
+}
