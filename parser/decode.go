@@ -6,6 +6,12 @@ import (
 	"unicode/utf8"
 )
 
+// survey is validUTF8 for a line that is about to be parsed.
+func (p *Parser) survey(line []byte) []byte {
+	p.hasBackslash = bytes.IndexByte(line, '\\') >= 0
+	return p.validUTF8(line)
+}
+
 // validUTF8 returns text with U+FFFD in place of each invalid byte.
 func (p *Parser) validUTF8(text []byte) []byte {
 	if isASCII(text) || utf8.Valid(text) {
@@ -24,23 +30,34 @@ func (p *Parser) validUTF8(text []byte) []byte {
 // Go and JSON, since klog mixes them in one line. An escape of neither kind is
 // kept as it stands, and makes wellFormed false.
 func (p *Parser) unquote(quoted []byte) (text []byte, wellFormed bool) {
+	if p.hasBackslash {
+		return p.unescape(quoted)
+	}
+	return quoted[1 : len(quoted)-1], true
+}
+
+func (p *Parser) unescape(quoted []byte) (text []byte, wellFormed bool) {
 	text = quoted[1 : len(quoted)-1]
 	backslash := bytes.IndexByte(text, '\\')
 	if backslash < 0 {
 		return text, true
 	}
 	start := len(p.scratch)
-	wellFormed = true
+	decoded, wellFormed, hasRawByte := p.scratch, true, false
 	for ; backslash >= 0; backslash = bytes.IndexByte(text, '\\') {
 		var size int
-		p.scratch, size = appendEscape(append(p.scratch, text[:backslash]...), text[backslash:])
+		decoded, size = appendEscape(append(decoded, text[:backslash]...), text[backslash:])
 		if size == 0 {
-			p.scratch, size, wellFormed = append(p.scratch, '\\'), 1, false
+			decoded, size, wellFormed = append(decoded, '\\'), 1, false
 		}
+		hasRawByte = hasRawByte || size == len(`\xff`)
 		text = text[backslash+size:]
 	}
-	p.scratch = append(p.scratch, text...)
-	return p.validUTF8(p.scratch[start:]), wellFormed
+	p.scratch = append(decoded, text...)
+	if hasRawByte {
+		return p.validUTF8(p.scratch[start:]), wellFormed
+	}
+	return p.scratch[start:], wellFormed
 }
 
 var simpleEscapes = [256]byte{

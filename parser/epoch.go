@@ -1,63 +1,58 @@
 package parser
 
 import (
-	"bytes"
 	"strconv"
 	"time"
 )
 
-// epochTime reads a JSON number as a time since 1970, rounded to microseconds.
-// Kubernetes writes milliseconds and other zap set-ups write seconds or
-// nanoseconds; the count of digits tells which. It returns the zero time for a
-// number that is no date.
-func epochTime(number []byte) time.Time {
-	point := skipDigits(number, 0)
-	fraction, _ := bytes.CutPrefix(number[point:], []byte("."))
-	if point == 0 {
-		return time.Time{}
+// readEpoch reads the JSON number that starts text as a time since 1970, rounded
+// to microseconds, and returns its length, or -1. Kubernetes writes milliseconds
+// and other zap set-ups write seconds or nanoseconds; the count of digits tells
+// which. A number that is no date gives the zero time.
+func readEpoch(text []byte) (t time.Time, end int) {
+	// The digits are taken as written: a float64 is too coarse for the last one.
+	var micros uint64
+	for ; end < len(text) && isDigit(text[end]); end++ {
+		micros = micros*10 + uint64(text[end]-'0')
 	}
-	if skipDigits(fraction, 0) < len(fraction) {
-		return epochTimeWithExponent(number)
+	digits, decimals := end, 0
+	switch {
+	case digits == 0 || digits > 19:
+		return time.Time{}, numberEnd(text, 0)
+	case digits <= 11:
+		decimals = 6
+	case digits <= 14:
+		decimals = 3
+	case digits > 17:
+		micros, decimals = (micros+500)/1000, -1
 	}
 
-	// The digits are taken as written: a float64 is too coarse for the last one.
-	var wanted int
-	switch {
-	case point <= 11:
-		wanted = point + 6
-	case point <= 14:
-		wanted = point + 3
-	case point <= 17:
-		wanted = point
-	case point <= 20:
-		wanted = point - 3
-	default:
-		return time.Time{}
-	}
-	digit := func(i int) int64 {
-		if i < point {
-			return int64(number[i] - '0')
+	if end < len(text) && text[end] == '.' {
+		for end++; end < len(text) && isDigit(text[end]); end++ {
+			if decimals > 0 {
+				micros = micros*10 + uint64(text[end]-'0')
+			} else if decimals == 0 && text[end] >= '5' {
+				micros++
+			}
+			decimals--
 		}
-		if i-point < len(fraction) {
-			return int64(fraction[i-point] - '0')
-		}
-		return 0
 	}
-	var micros int64
-	for i := range wanted {
-		micros = micros*10 + digit(i)
+	for ; decimals > 0; decimals-- {
+		micros *= 10
 	}
-	if digit(wanted) >= 5 {
-		micros++
+	if end < len(text) && text[end]|0x20 == 'e' {
+		end = numberEnd(text, 0)
+		return epochWithExponent(text[:end]), end
 	}
-	return time.UnixMicro(micros).UTC()
+	return time.UnixMicro(int64(micros)).UTC(), end
 }
 
-func epochTimeWithExponent(number []byte) time.Time {
+func epochWithExponent(number []byte) time.Time {
 	value, err := strconv.ParseFloat(string(number), 64)
-	if err != nil || value >= 1e20 {
+	if err != nil {
 		return time.Time{}
 	}
 	var buffer [32]byte
-	return epochTime(strconv.AppendFloat(buffer[:0], value, 'f', -1, 64))
+	t, _ := readEpoch(strconv.AppendFloat(buffer[:0], value, 'f', -1, 64))
+	return t
 }

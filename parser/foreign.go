@@ -13,7 +13,7 @@ func (p *Parser) ParseForeign(line []byte) (*Entry, bool) {
 		return nil, false
 	}
 	entry := p.begin(Foreign)
-	line = p.validUTF8(trimLineEnd(line))
+	line = p.survey(trimLineEnd(line))
 	switch {
 	case hasPrefix(line, "{"):
 		p.readObject(line)
@@ -37,7 +37,7 @@ func (p *Parser) ParseForeign(line []byte) (*Entry, bool) {
 
 func (p *Parser) readObject(text []byte) {
 	members := object{text: text}
-	for m, ok := members.next(); ok; m, ok = members.next() {
+	for m := new(member); members.next(m); {
 		p.addJSONPair(m)
 	}
 	p.entry.Partial = p.entry.Partial || !members.complete()
@@ -98,11 +98,8 @@ func foreignSeverity(level []byte) Severity {
 
 // foreignTime returns the zero time for a stamp that it cannot place.
 func foreignTime(stamp []byte) time.Time {
-	if numberEnd(stamp, 0) == len(stamp) {
-		return epochTime(stamp)
-	}
-	var t time.Time
-	if t.UnmarshalText(stamp) != nil {
+	t, end := readEpoch(stamp)
+	if end != len(stamp) && t.UnmarshalText(stamp) != nil {
 		t, _ = time.Parse("2006-01-02T15:04:05Z0700", string(stamp)) // zap's ISO 8601
 	}
 	return t.UTC()

@@ -2,6 +2,7 @@ package parser
 
 import (
 	"bytes"
+	"fmt"
 	"testing"
 	"unicode/utf8"
 )
@@ -30,6 +31,12 @@ func FuzzParse(f *testing.F) {
 		if ok {
 			checkEntry(t, fresh)
 		}
+		if rest, isUsual := bytes.CutPrefix(text, []byte(`{"ts":`)); isUsual {
+			slow, okSlow := reused.Parse(append([]byte(`{ "ts":`), rest...)) // the space avoids the fast path
+			if ok != okSlow || ok && (body(fresh) != body(slow) || jsonHeader(fresh) != jsonHeader(slow)) {
+				t.Fatal("JSON's fast path changes the result")
+			}
+		}
 		if entry, ok := reused.ParseForeign(text); ok {
 			checkEntry(t, entry)
 		}
@@ -46,6 +53,10 @@ func FuzzParse(f *testing.F) {
 			t.Fatal("the line was changed")
 		}
 	})
+}
+
+func jsonHeader(e *Entry) string {
+	return fmt.Sprint(e.Time, e.Severity, e.Verbosity, e.HasVerbosity, e.Dir, e.File, e.Line)
 }
 
 func checkEntry(t *testing.T, e *Entry) {

@@ -35,13 +35,14 @@ func (e *Entry) readHeader(line []byte) (body []byte, ok bool) {
 	}
 
 	start := skipSpaces(rest, 0)
-	end := skipDigits(rest, start)
-	if start == 0 || end == len(rest) || rest[end] != ' ' {
+	end, pid := start, int64(0)
+	for ; end < len(rest) && isDigit(rest[end]); end++ {
+		pid = pid*10 + int64(rest[end]-'0')
+	}
+	if start == 0 || end-start > maxDigits || end == len(rest) || rest[end] != ' ' {
 		return nil, false
 	}
-	if e.PID, e.HasPID = parseDigits(rest[start:end]); !e.HasPID {
-		return nil, false
-	}
+	e.PID, e.HasPID = pid, true
 	return e.readSourceAndBracket(rest[end+1:])
 }
 
@@ -56,7 +57,7 @@ func (e *Entry) readSourceAndBracket(rest []byte) (body []byte, ok bool) {
 		}
 		end += distance
 		if body, ok := bodyAfterBracket(rest[end+1:]); ok && e.setSource(rest[:end]) {
-			return body, bytes.IndexByte(rest[:end], '\n') < 0
+			return body, true
 		}
 	}
 }
@@ -70,20 +71,19 @@ func bodyAfterBracket(rest []byte) (body []byte, ok bool) {
 
 // setSource reads "[dir/]file:line".
 func (e *Entry) setSource(source []byte) bool {
-	colon := len(source) - 1
-	for colon > 0 && isDigit(source[colon]) {
+	colon, line := len(source)-1, int64(0)
+	for weight := int64(1); colon > 0 && isDigit(source[colon]); weight *= 10 {
+		line += weight * int64(source[colon]-'0')
 		colon--
 	}
-	if colon <= 0 || source[colon] != ':' {
-		return false
-	}
-	line, ok := parseDigits(source[colon+1:])
-	if !ok {
+	if digits := len(source) - 1 - colon; digits == 0 || digits > maxDigits || colon <= 0 || source[colon] != ':' {
 		return false
 	}
 	e.File, e.Line = source[:colon], line
-	if bytes.IndexByte(e.File, '/') >= 0 { // much quicker than the search backwards
-		slash := bytes.LastIndexByte(e.File, '/')
+	if slash := bytes.IndexByte(e.File, '/'); slash >= 0 {
+		for more := 0; more >= 0; slash += more + 1 { // much quicker than bytes.LastIndexByte
+			more = bytes.IndexByte(e.File[slash+1:], '/')
+		}
 		e.Dir, e.File = e.File[:max(slash, 1)], e.File[slash+1:]
 	}
 	return true

@@ -12,15 +12,23 @@ type object struct {
 	pos  int    // at the "{", or after the last value; -1 after an error
 }
 
-// next returns the next member. It reports false at the end or at an error.
-func (o *object) next() (member, bool) {
+// next reads the next member into m. It reports false at the end or at an error.
+func (o *object) next(m *member) bool {
 	i := skipWhitespace(o.text, o.pos)
 	if o.pos > 0 && (i == len(o.text) || o.text[i] != ',') {
-		return member{}, false
+		return false
 	}
-	m, end := readMember(o.text, skipWhitespace(o.text, i+1), ':')
-	o.pos = end
-	return m, end >= 0
+	o.pos = m.read(o.text, skipWhitespace(o.text, i+1), ':')
+	return o.pos >= 0
+}
+
+// stringAt returns the string that opens offset bytes on, and the index after
+// it. The string is nil if it is cut.
+func (o *object) stringAt(offset int) (quoted []byte, end int) {
+	if end = quotedEnd(o.text, o.pos+offset); end < 0 {
+		return nil, end
+	}
+	return o.text[o.pos+offset : end], end
 }
 
 // complete reports, after the last member, whether only the "}" is left.
@@ -32,25 +40,24 @@ func (o *object) complete() bool {
 	return i < len(o.text) && o.text[i] == '}' && skipWhitespace(o.text, i+1) == len(o.text)
 }
 
-// readMember reads `"key"`, a separator and a JSON value, from text[i].
+// read reads `"key"`, a separator and a JSON value, from text[i].
 // It returns the index after them, or -1.
-func readMember(text []byte, i int, separator byte) (m member, end int) {
+func (m *member) read(text []byte, i int, separator byte) (end int) {
 	if i >= len(text) || text[i] != '"' {
-		return member{}, -1
+		return -1
 	}
 	if end = quotedEnd(text, i); end < 0 {
-		return member{}, -1
+		return -1
 	}
 	m.key = text[i:end]
 	if i = skipWhitespace(text, end); i == len(text) || text[i] != separator {
-		return member{}, -1
+		return -1
 	}
 	i = skipWhitespace(text, i+1)
-	if end = jsonValueEnd(text, i); end < 0 {
-		return member{}, -1
+	if end = jsonValueEnd(text, i); end >= 0 {
+		m.value = text[i:end]
 	}
-	m.value = text[i:end]
-	return m, end
+	return end
 }
 
 func jsonValueEnd(text []byte, i int) int {

@@ -24,7 +24,8 @@ func (p *Parser) readKlogr(body []byte) bool {
 		entry.Logger = name
 	}
 	for len(pairs) > 0 {
-		member, end := readMember(pairs, 0, '=')
+		var member member
+		end := member.read(pairs, 0, '=')
 		if end < 0 {
 			entry.Partial = true
 			break

@@ -25,6 +25,8 @@ type Parser struct {
 	entry    Entry
 	scratch  []byte         // decoded text of the current entry
 	keyIndex map[string]int // position in entry.Pairs, for lines with many keys
+	// hasBackslash is false if no string in the line needs decoding.
+	hasBackslash bool
 	// quotesUnreliable is set once a line's quotes have failed to pair up.
 	quotesUnreliable bool
 }
@@ -61,7 +63,7 @@ func (p *Parser) begin(format Format) *Entry {
 	p.entry.Format, p.entry.Pairs = format, pairs
 	p.scratch = p.scratch[:0]
 	p.keyIndex = nil
-	p.quotesUnreliable = false
+	p.hasBackslash, p.quotesUnreliable = true, false
 	return &p.entry
 }
 
@@ -75,7 +77,7 @@ func (p *Parser) parseText(line []byte) bool {
 	if oversized {
 		line = line[:maxHeaderBytes]
 	}
-	body, ok := entry.readHeader(p.validUTF8(line))
+	body, ok := entry.readHeader(p.survey(line))
 	switch {
 	case !ok:
 		return false

@@ -26,9 +26,11 @@ func skipDigits(text []byte, i int) int {
 	return i
 }
 
-// parseDigits reads a number of up to 18 digits, which cannot overflow.
+// maxDigits is the longest number that cannot overflow.
+const maxDigits = 18
+
 func parseDigits(digits []byte) (n int64, ok bool) {
-	if len(digits) == 0 || len(digits) > 18 {
+	if len(digits) == 0 || len(digits) > maxDigits {
 		return 0, false
 	}
 	for _, c := range digits {

@@ -2,6 +2,7 @@ package election
 
 import (
 	"bytes"
+	"encoding/binary"
 	"strings"
 
 	"github.com/fluentbitklog/fluent-bit-klog/parser"
@@ -13,14 +14,28 @@ type rule struct {
 	message pattern
 	keys    []string
 	values  []pattern // for each key
+
+	firstByte byte  // of the message; 0 if a placeholder comes first, and a file is then required
+	next      *rule // in the same list of the index
 }
 
 // ruleIndex lets the many entries that are not about an election learn so in a
-// few comparisons.
+// few comparisons: most have no rule under the hash of either end of their text.
 type ruleIndex struct {
-	byFirstByte [256][]*rule // patterns that start with a literal
-	byLastByte  [256][]*rule // others that end with one
-	byFile      []*rule      // the rest, which must name a source file
+	byStart [1 << hashBits]*rule // patterns that start with endBytes of literal text
+	byEnd   [1 << hashBits]*rule // others that end so
+	others  *rule
+}
+
+const (
+	endBytes = 6 // no message is shorter
+	hashBits = 11
+)
+
+// hashEnd hashes the first endBytes of text.
+func hashEnd(text []byte) uint64 {
+	bits := uint64(binary.LittleEndian.Uint32(text)) | uint64(binary.LittleEndian.Uint16(text[4:]))<<32
+	return bits * 0x9e3779b97f4a7c15 >> (64 - hashBits)
 }
 
 var rules = indexRules()
@@ -39,6 +54,9 @@ func indexRules() *ruleIndex {
 
 func compile(w *wording, text string) *rule {
 	r := &rule{wording: w, message: mustCompile(text)}
+	if prefix := r.message.prefix(); len(prefix) > 0 {
+		r.firstByte = prefix[0]
+	}
 	for _, pair := range w.pairs {
 		key, value, _ := strings.Cut(pair, "=")
 		r.keys, r.values = append(r.keys, key), append(r.values, mustCompile(value))
@@ -47,13 +65,16 @@ func compile(w *wording, text string) *rule {
 }
 
 func (index *ruleIndex) add(r *rule) {
-	list := &index.byFile
-	if prefix, suffix := r.message.prefix(), r.message.suffix(); len(prefix) > 0 {
-		list = &index.byFirstByte[prefix[0]]
-	} else if len(suffix) > 0 {
-		list = &index.byLastByte[suffix[len(suffix)-1]]
+	last := &index.others
+	if prefix, suffix := r.message.prefix(), r.message.suffix(); len(prefix) >= endBytes {
+		last = &index.byStart[hashEnd(prefix)]
+	} else if len(suffix) >= endBytes {
+		last = &index.byEnd[hashEnd(suffix[len(suffix)-endBytes:])]
 	}
-	*list = append(*list, r)
+	for *last != nil {
+		last = &(*last).next
+	}
+	*last = r
 }
 
 // message is an entry that matched a wording.
@@ -69,22 +90,22 @@ func Concerns(entry *parser.Entry) bool { return recognize(entry) != nil }
 // recognize returns the first rule that entry matches, or nil.
 func recognize(entry *parser.Entry) *rule {
 	text := entry.Message
-	if len(text) == 0 {
+	if len(text) < endBytes {
 		return nil
 	}
-	for _, r := range rules.byFirstByte[text[0]] {
+	for r := rules.byStart[hashEnd(text)]; r != nil; r = r.next {
 		if prefix := r.message.prefix(); len(prefix) <= len(text) && prefix[len(prefix)-1] == text[len(prefix)-1] &&
 			bytes.HasPrefix(text, prefix) && r.accepts(entry) {
 			return r
 		}
 	}
-	for _, r := range rules.byLastByte[text[len(text)-1]] {
+	for r := rules.byEnd[hashEnd(text[len(text)-endBytes:])]; r != nil; r = r.next {
 		if bytes.HasSuffix(text, r.message.suffix()) && r.accepts(entry) {
 			return r
 		}
 	}
-	for _, r := range rules.byFile {
-		if string(entry.File) == r.file && r.accepts(entry) {
+	for r := rules.others; r != nil; r = r.next {
+		if (text[0] == r.firstByte || r.firstByte == 0 && string(entry.File) == r.file) && r.accepts(entry) {
 			return r
 		}
 	}

@@ -18,7 +18,6 @@ import (
 // Enricher is one instance of the filter. It is safe for concurrent use.
 type Enricher struct {
 	options    Options
-	textKeys   []string
 	names      *names
 	vocabulary vocabulary
 	file       *statefile.File // nil without state_file
@@ -49,7 +48,6 @@ func New(options Options, warn func(message string)) (*Enricher, error) {
 	names := newNames(options.prefix)
 	e := &Enricher{
 		options:    options,
-		textKeys:   options.textKeys(),
 		vocabulary: newVocabulary(names, options.streamKeys),
 		stats:      newStats(),
 		names:      names,

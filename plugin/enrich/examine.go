@@ -48,19 +48,22 @@ func (e *Enricher) examine(found *finding) bool {
 	return e.options.leader == leaderAll && e.examineForeign(found, s, text)
 }
 
-// findText returns the value of the first text key that the record has, if
-// that is a string.
+// findText returns the record's text, or nil if it has none or that is no string.
 func (e *Enricher) findText(found *finding) []byte {
-	for _, key := range e.textKeys {
-		if member := findMember(&e.events, key); member != nil {
-			text := e.events.Text(member)
-			if text != nil {
-				found.source = member
-			}
-			return text
-		}
+	var member *event.Member
+	if e.options.key != "" {
+		member = findMember(&e.events, e.options.key)
+	} else {
+		member = findUsualText(&e.events)
 	}
-	return nil
+	if member == nil {
+		return nil
+	}
+	text := e.events.Text(member)
+	if text != nil {
+		found.source = member
+	}
+	return text
 }
 
 func (e *Enricher) examineKlog(found *finding, entry *parser.Entry, text []byte) {

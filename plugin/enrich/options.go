@@ -1,6 +1,7 @@
 package enrich
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -111,14 +112,7 @@ func ParseOptions(settings []Setting) (Options, error) {
 }
 
 // TextKey returns the key under which the Enricher looks first for the text.
-func (o Options) TextKey() string { return o.textKeys()[0] }
-
-func (o Options) textKeys() []string {
-	if o.key != "" {
-		return []string{o.key}
-	}
-	return []string{"log", "MESSAGE", "message"}
-}
+func (o Options) TextKey() string { return cmp.Or(o.key, "log") }
 
 func setText(dst *string, value, allowed string) error {
 	if value == "" {

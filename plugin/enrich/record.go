@@ -1,6 +1,7 @@
 package enrich
 
 import (
+	"cmp"
 	"math/bits"
 
 	"github.com/fluentbitklog/fluent-bit-klog/plugin/event"
@@ -114,4 +115,20 @@ func findMember(events *event.Reader, key string) *event.Member {
 		}
 	}
 	return nil
+}
+
+// findUsualText returns the first present of log, MESSAGE and message.
+func findUsualText(events *event.Reader) *event.Member {
+	var journal, message *event.Member
+	for i := len(events.Members) - 1; i >= 0; i-- {
+		switch member := &events.Members[i]; string(events.Key(member)) {
+		case "log":
+			return member
+		case "MESSAGE":
+			journal = cmp.Or(journal, member)
+		case "message":
+			message = cmp.Or(message, member)
+		}
+	}
+	return cmp.Or(journal, message)
 }

@@ -51,7 +51,7 @@ func (e *Enricher) prepare(found *finding) *event.Member {
 		entry.Message = entry.Body
 	}
 	if e.options.parseFields {
-		e.applyLimits(entry)
+		e.applyLimits(entry, found.source != nil && entry.Format != parser.Continuation)
 	} else {
 		entry.Partial = entry.Body == nil
 	}
@@ -65,12 +65,12 @@ func (e *Enricher) prepare(found *finding) *event.Member {
 	return unneeded
 }
 
-func (e *Enricher) applyLimits(entry *parser.Entry) {
+func (e *Enricher) applyLimits(entry *parser.Entry, isWholeLine bool) {
 	if len(entry.Pairs) > e.options.maxFields {
 		entry.Pairs, entry.Partial = entry.Pairs[:e.options.maxFields], true
 	}
-	if entry.Format == parser.Text && len(entry.Body) <= e.options.maxValueBytes/utf8.UTFMax {
-		return // no value can be too long
+	if isWholeLine && len(entry.Body) <= e.options.maxValueBytes {
+		return // no value is longer than the text that it came from
 	}
 	cut := func(value *[]byte) {
 		if end := e.options.maxValueBytes; len(*value) > end {
