@@ -11,7 +11,7 @@ import (
 
 // yamlPipeline has places for the input's processors, the filters and the output's processors.
 const yamlPipeline = `
-service: {flush: 0.1, grace: 1}
+service: {flush: 0.1, grace: 30}
 pipeline:
   inputs:
     - name: forward

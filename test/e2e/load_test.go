@@ -132,7 +132,7 @@ var loads = map[string]load{
 }
 
 func (l load) configuration(port int) string {
-	text := "service: {flush: 0.1, grace: 1, storage.path: buffer}\npipeline:\n  inputs:\n"
+	text := "service: {flush: 0.1, grace: 30, storage.path: buffer}\npipeline:\n  inputs:\n"
 	for i, processor := range l.inputProcessors {
 		text += fmt.Sprintf(`
     - name: tail
@@ -263,7 +263,7 @@ func TestSIGTERMUnderLoad(t *testing.T) {
 				section("OUTPUT", "Name http", "Match *", "Host 127.0.0.1", fmt.Sprint("Port ", c.port), "Format msgpack", "Workers 2"))
 			for stop := range stops {
 				r.start()
-				written := make(chan error)
+				written := make(chan error, 1)
 				go func() { written <- trickle(r.path("a.log"), numberedLines(stop*perStop, perStop)) }()
 				c.await(r, stop*perStop+1)
 				r.Stop()

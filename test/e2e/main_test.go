@@ -47,8 +47,10 @@ type build func() (fluentbit.Library, error)
 var (
 	releaseBuild  = newBuild("release", nil)
 	faultBuild    = newBuild("faultinject", nil, "-tags", "faultinject")
-	raceBuild     = newBuild("race", nil, "-race")
 	cgocheckBuild = newBuild("cgocheck2", []string{"GOEXPERIMENT=cgocheck2"})
+	// The race detector has no shadow memory for the high addresses at which
+	// libraries are loaded, so this one asks for a low address.
+	raceBuild = newBuild("race", nil, "-race", "-ldflags=-extldflags=-Wl,-Ttext-segment=0x8000000")
 
 	klogctlBuild = sync.OnceValues(func() (string, error) {
 		path := filepath.Join(buildDir, "klogctl")

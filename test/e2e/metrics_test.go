@@ -166,8 +166,8 @@ func TestMetricsStartAtZeroAfterAReload(t *testing.T) {
 func TestMetricsOfAProcessor(t *testing.T) {
 	onEachHost(t, func(t *testing.T, r *rig) {
 		r.port = freePort(t)
-		r.configureYAML(strings.Replace(yamlPlaces["input processor"]("alias: k"), "grace: 1",
-			fmt.Sprint("grace: 1, http_server: on, http_listen: 127.0.0.1, http_port: ", r.port), 1))
+		r.configureYAML(strings.Replace(yamlPlaces["input processor"]("alias: k"), "grace: 30",
+			fmt.Sprint("grace: 30, http_server: on, http_listen: 127.0.0.1, http_port: ", r.port), 1))
 		r.start()
 		r.passLines("a", logLine(1, 0, working))
 		r.awaitMetrics(series{`records_total{name="k",severity="info"}`: 1})

@@ -91,7 +91,7 @@ func section(name string, settings ...string) string {
 }
 
 func service(settings ...string) string {
-	return section("SERVICE", append([]string{"Flush 0.1", "Grace 1"}, settings...)...)
+	return section("SERVICE", append([]string{"Flush 0.1", "Grace 30"}, settings...)...)
 }
 
 func tail(path, tag string, settings ...string) string {
