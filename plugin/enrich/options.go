@@ -143,11 +143,11 @@ func setCount(dst *int, value string) error {
 	return nil
 }
 
-var prefixPattern = regexp.MustCompile(`^[\pL\pN_.@:/-]{0,64}$`)
+var prefixPattern = regexp.MustCompile(`^[\w.@:/-]*$`)
 
 func (o *Options) setPrefix(value string) error {
-	if !prefixPattern.MatchString(value) {
-		return errors.New("use up to 64 letters, digits and _ . @ : / -")
+	if len(value) > 64 || !prefixPattern.MatchString(value) {
+		return errors.New("use up to 64 ASCII letters, digits and _ . @ : / -")
 	}
 	o.prefix = value
 	return nil
