@@ -59,7 +59,7 @@ func startFilter(host *C.struct_host_filter) *filter {
 func settingsOf(host *C.struct_host_filter) []enrich.Setting {
 	var settings []enrich.Setting
 	var key, value *C.char
-	for i := C.int(0); C.host_filter_property(host, i, &key, &value) != 0; i++ {
+	for i := C.int(0); C.host_filter_property(host, i, &key, &value) != 0; i++ { //nolint:gocritic // the finding is in code that cgo writes
 		// The host keeps its other keys, such as match and alias, out of the list.
 		if name := C.GoString(key); !strings.EqualFold(name, "active") {
 			settings = append(settings, enrich.Setting{Name: name, Value: C.GoString(value)})

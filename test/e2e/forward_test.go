@@ -143,7 +143,7 @@ func TestForwardGivesTheFiltersFields(t *testing.T) {
 	})
 }
 
-// The receiver is frozen with a chunk in flight, killed, and down for some more.
+// The receiver is frozen for one chunk, killed, and down for some more.
 // Retries come in any order, and each chunk is in the middle of an election.
 func TestForwardSurvivesAKilledReceiver(t *testing.T) {
 	onEachNetwork(t, func(t *testing.T, r *rig, network string) {

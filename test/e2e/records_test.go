@@ -32,7 +32,7 @@ func (r *rig) send(tag string, events ...fluentbit.Event) {
 	defer conn.Close()
 	must(r.t, conn.SetDeadline(time.Now().Add(2*time.Minute)))
 	message, err := msgpack.Marshal(struct {
-		_msgpack struct{} `msgpack:",as_array"` //nolint:unused // msgpack reads the tag
+		_msgpack struct{} `msgpack:",as_array"`
 		Tag      string
 		Events   []byte
 		Options  map[string]string
