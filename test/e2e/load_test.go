@@ -17,16 +17,24 @@ import (
 	"github.com/fluentbitklog/fluent-bit-klog/test/fluentbit"
 )
 
+// lineBytes, with the line end, divides a page. Up to 4.2, tail saves a position
+// in mid-line if a read ends there, and tears that line when it starts again.
+const lineBytes = 128
+
+var (
+	zeros         = strings.Repeat("0", lineBytes)
+	numberedHeads = [2]string{logLine(1, 1, `demo.go:40] "Syncing" pod="ops/demo" n=`), logLine(1, 1, "demo.go:41] Synced ")}
+	leaderLine    = (logLine(1, 0, acquired) + zeros)[:lineBytes-1]
+)
+
 // numberedLine returns one of a few kinds of line, with its number at the end.
 func numberedLine(n int) string {
-	number := strconv.Itoa(n)
+	head, number := numberedHeads[n%2], strconv.Itoa(n)
 	if n%5 == 0 {
-		return "not klog " + number
+		head = "not klog "
 	}
-	return numberedHeads[n%2] + number
+	return head + zeros[1+len(head)+len(number):] + number
 }
-
-var numberedHeads = [2]string{logLine(1, 1, `demo.go:40] "Syncing" pod="ops/demo" n=`), logLine(1, 1, "demo.go:41] Synced ")}
 
 func numberedLines(from, count int) []string {
 	lines := make([]string, count)
@@ -71,10 +79,11 @@ func (c *counter) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	defer c.mu.Unlock()
 	for _, e := range events {
 		line := e.Body.Text("log")
-		n, err := strconv.Atoi(line[strings.LastIndexAny(line, " =")+1:])
+		number := line[strings.LastIndexAny(line, " =")+1:]
+		n, err := strconv.Atoi(number)
 		switch {
-		case strings.HasSuffix(line, acquired):
-		case err != nil || n >= len(c.seen) || line != numberedLine(n) || !c.isRight(n, e.Body):
+		case line == leaderLine:
+		case err != nil || n >= len(c.seen) || line != numberedLine(n) || !c.isRight(n, number, e.Body):
 			c.t.Errorf("a record came out as %v", e.Body)
 			return
 		case c.seen[n]:
@@ -86,17 +95,17 @@ func (c *counter) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	}
 }
 
-func (c *counter) isRight(n int, record fluentbit.Record) bool {
+func (c *counter) isRight(n int, number string, record fluentbit.Record) bool {
 	switch {
 	case !c.filtered || n%5 == 0:
 		return len(record) == 1
 	case record.Text("leader_state") != c.state:
 		return false
 	case n%2 == 1:
-		return record.Text("message") == "Synced "+strconv.Itoa(n)
+		return record.Text("message") == "Synced "+number
 	}
 	pairs, _ := record["klog_fields"].(map[string]any)
-	return len(pairs) == 2 && pairs["n"] == strconv.Itoa(n) && record.Text("message") == "Syncing"
+	return len(pairs) == 2 && pairs["n"] == number && record.Text("message") == "Syncing"
 }
 
 func (c *counter) await(r *rig, count int) (doubled int) {
@@ -165,7 +174,7 @@ func (l load) run(r *rig, rounds, perRound int) (heap []float64) {
 	c := newCounter(r.t, rounds*perRound, true, l.state)
 	r.configureYAML(l.configuration(c.port))
 	for i := range l.inputProcessors {
-		r.appendLines(fmt.Sprintf("in%d.log", i), logLine(1, 0, acquired))
+		r.appendLines(fmt.Sprintf("in%d.log", i), leaderLine)
 	}
 	r.start()
 	sent, share := 0, perRound/len(l.inputProcessors)
@@ -258,8 +267,10 @@ func TestSIGTERMUnderLoad(t *testing.T) {
 			stops, perStop := scale(1, 10), 40_000
 			total := (stops + 1) * perStop
 			c := newCounter(t, total, r.plugin != "", "leader")
-			r.appendLines("a.log", logLine(1, 0, acquired))
-			r.configure(service("storage.path buffer"), tail("a.log", "a", "DB tail.db", "storage.type filesystem"), klog("state_file state"),
+			r.appendLines("a.log", leaderLine)
+			r.configure(service("storage.path buffer"), klog("state_file state"),
+				// Tail reads one byte less than this, and so whole lines.
+				tail("a.log", "a", "DB tail.db", "storage.type filesystem", "Buffer_Chunk_Size 32769", "Buffer_Max_Size 32769"),
 				section("OUTPUT", "Name http", "Match *", "Host 127.0.0.1", fmt.Sprint("Port ", c.port), "Format msgpack", "Workers 2"))
 			for stop := range stops {
 				r.start()

@@ -63,7 +63,7 @@ func (r *rig) awaitMetrics(want series) (got series) {
 	var missing string
 	defer func() {
 		if missing != "" {
-			r.t.Logf("%s should be %v. The metrics: %.2000v", missing, want[missing], fmt.Sprint(got))
+			r.t.Logf("%s should be %v. The metrics: %.2000s", missing, want[missing], fmt.Sprint(got))
 		}
 	}()
 	r.Await("the metrics", func() bool {

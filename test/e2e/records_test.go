@@ -120,7 +120,7 @@ func expect(t *testing.T, record fluentbit.Record, want fields) {
 	t.Helper()
 	for key, value := range want {
 		if got := record.Text(key); got != value {
-			t.Errorf("%s is %.200q, want %.200q, in %.200v", key, got, value, record)
+			t.Errorf("%s is %.200q, want %.200q, in %.600s", key, got, value, fmt.Sprint(record))
 		}
 	}
 }
