@@ -53,7 +53,8 @@ func (p *Parser) unescape(quoted []byte) (text []byte, wellFormed bool) {
 		hasRawByte = hasRawByte || size == len(`\xff`)
 		text = text[backslash+size:]
 	}
-	p.scratch = append(decoded, text...)
+	decoded = append(decoded, text...)
+	p.scratch = decoded
 	if hasRawByte {
 		return p.validUTF8(p.scratch[start:]), wellFormed
 	}

@@ -123,7 +123,7 @@ func (f *Follower) continuesDump(line []byte) bool {
 		return false
 	case isFrame(line):
 		f.expect = expectFrameLocation
-	case len(line) == 0 || hasPrefix(line, "...") && hasSuffix(line, " elided..."):
+	case len(line) == 0 || hasPrefix(line, "...") && hasSuffix(line, " elided...") || hasSuffix(line, "; stack unavailable"):
 		f.expect = expectFrame
 	default:
 		_, indented := cutIndent(line)

@@ -27,7 +27,7 @@ func (p *Parser) ParseForeign(line []byte) (*Entry, bool) {
 	if entry.Message == nil {
 		entry.Message = trimMessageEnd(entry.firstValue("msg", "message"))
 		entry.Severity = foreignSeverity(entry.firstValue("level", "severity"))
-		entry.Time = foreignTime(entry.firstValue("ts", "time", "timestamp"))
+		entry.Time = foreignTime(entry.firstValue("ts", "time", "timestamp", "@timestamp"))
 	}
 	if entry.Err == nil {
 		entry.Err = entry.Value("error")

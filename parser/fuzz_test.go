@@ -56,7 +56,7 @@ func FuzzParse(f *testing.F) {
 }
 
 func jsonHeader(e *Entry) string {
-	return fmt.Sprint(e.Time, e.Severity, e.Verbosity, e.HasVerbosity, e.Dir, e.File, e.Line)
+	return fmt.Sprintf("%v %v %d %t %q %q %d", e.Time, e.Severity, e.Verbosity, e.HasVerbosity, e.Dir, e.File, e.Line)
 }
 
 func checkEntry(t *testing.T, e *Entry) {

@@ -80,10 +80,8 @@ func (e *Entry) setSource(source []byte) bool {
 		return false
 	}
 	e.File, e.Line = source[:colon], line
-	if slash := bytes.IndexByte(e.File, '/'); slash >= 0 {
-		for more := 0; more >= 0; slash += more + 1 { // much quicker than bytes.LastIndexByte
-			more = bytes.IndexByte(e.File[slash+1:], '/')
-		}
+	if bytes.IndexByte(e.File, '/') >= 0 { // much quicker than the search backwards
+		slash := bytes.LastIndexByte(e.File, '/')
 		e.Dir, e.File = e.File[:max(slash, 1)], e.File[slash+1:]
 	}
 	return true

@@ -20,7 +20,7 @@ func (p *Parser) readKlogr(body []byte) bool {
 	}
 
 	entry := &p.entry
-	if len(name) > 0 {
+	if name = bytes.TrimSuffix(name, []byte(":")); len(name) > 0 { // funcr adds the colon
 		entry.Logger = name
 	}
 	for len(pairs) > 0 {

@@ -109,6 +109,7 @@ func TestPairs(t *testing.T) {
 	f(`"m" a=two words b=x=y c=5 minutes`, `"m" [a|two words] [b|x=y] [c|5 minutes]`)
 	f(`"m" n=1 worker count=2 l=[a] other key="x"`, `"m" [n|1] [worker count|2] [l|[a]] [other key|x]`)
 	f(`"m" a={Flags:x y=1 B:[c d=2]} b=&v1.T{A:"x} y=1"} c=1`, `"m" [a|{Flags:x y=1 B:[c d=2]}] [b|&v1.T{A:"x} y=1"}] [c|1]`)
+	f(`"m" a={Msg:bad ] x [} b="y"`, `"m" [a|{Msg:bad ] x [}] [b|y]`)
 	f(`"m" a={Size:5" B:x} b="y"`, `"m" [a|{Size:5" B:x}] [b|y]`)
 	f(`"m" a={Quote:" B:x} b=1`, `"m" [a|{Quote:" B:x}] [b|1]`)
 	f(`"m" %!s(int=1)="x"`, `"m" [%!s(int|1)="x"]`)
@@ -132,6 +133,7 @@ func TestKlogr(t *testing.T) {
 	f := checker(t, header, body)
 	f(` "msg"="m" "error"=null "a.b"={"c":[1,"]"]} "d"="\u003c"`, `"m" [a_b|{"c":[1,"]"]}] [d|<]`)
 	f(`a/b "level"=0 "msg"="m"  "msg"="again"`, `"m" LOGGER="a/b" [level|0] [msg|again]`)
+	f(`ctrl: "level"=0 "msg"="m"`, `"m" LOGGER="ctrl" [level|0]`)
 	f(`"msg"="m" "logger"="x" "a"="cut`, `"m" LOGGER="x" PARTIAL`)
 }
 

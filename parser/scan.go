@@ -85,12 +85,15 @@ func quotedEnd(text []byte, start int) int {
 // bracketsEnd returns the index after the bracket that matches text[start],
 // or -1. With skipStrings, brackets inside quoted strings do not count.
 func bracketsEnd(text []byte, start int, skipStrings bool) int {
-	depth := 0
+	opener, closer, depth := text[start], byte('}'), 0
+	if opener == '[' {
+		closer = ']'
+	}
 	for i := start; i < len(text); i++ {
 		switch text[i] {
-		case '{', '[':
+		case opener:
 			depth++
-		case '}', ']':
+		case closer:
 			if depth--; depth == 0 {
 				return i + 1
 			}

@@ -146,6 +146,7 @@ func (l *lease) fail(s *step) {
 		l.CanceledAt = s.now
 		return
 	}
+	l.CanceledAt = 0                             // the elector still runs, so that was no shutdown
 	if s.shutdown && l.State != RenewalFailing { // handing the lease back, not renewing it
 		return
 	}

@@ -129,8 +129,8 @@ var wordings = []wording{
 	{kind: programStopped, text: "Requested to terminate. Exiting."},
 	{kind: programStopped, text: "Requested to terminate, exiting"},
 	{kind: processStarted, text: "Version: <version>", file: "controllermanager.go", when: outsideK3s, owns: controllerManagerLease},
-	{kind: processStarted, text: "Version: <version>"}, // also CSI sidecars
-	{kind: processStarted, text: "Starting", pairs: []string{"version=v<version>"}, when: hasOnePair, owns: controllerManagerLease},
+	{kind: processStarted, text: "Version: <version>", when: namesRelease}, // also CSI sidecars
+	{kind: processStarted, text: "Starting", pairs: []string{"version=v<version>"}, when: namesRelease, owns: controllerManagerLease},
 	{kind: processStarted, text: "Starting Kubernetes Scheduler version <version>", owns: schedulerLease},
 	{kind: processStarted, text: "Starting Kubernetes Scheduler", pairs: []string{"version=<version>"}, owns: schedulerLease},
 	{kind: deadlineSet, text: `FLAG: --leader-elect-renew-deadline="<duration>"`},
@@ -141,9 +141,13 @@ var wordings = []wording{
 
 	// controller-runtime
 	{kind: programLost, text: "problem running manager", pairs: []string{electionLost}, named: true},
+	{kind: programLost, text: "problem running manager: leader election lost"},
 	{kind: programLost, text: "Failed to run manager", pairs: []string{electionLost}},
+	{kind: programLost, text: "unable to start manager", pairs: []string{electionLost}},
+	{kind: programLost, text: "unable to run manager", pairs: []string{electionLost}},
 	{kind: programStopped, text: "error received after stop sequence was engaged", pairs: []string{electionLost}, named: true},
 	{kind: processStarted, text: "starting manager", named: true},
+	{kind: processStarted, text: "Starting manager"},
 
 	// OpenShift's library-go. Its first row must precede cert-manager's.
 	{kind: programEnded, text: "leader election lost", when: mayBeWarning},
@@ -160,7 +164,7 @@ var wordings = []wording{
 	{kind: programLost, text: "error executing command", pairs: []string{electionLost}, named: true},
 	{kind: processStarted, text: "starting cert-manager controller"},
 	{kind: processStarted, text: "starting cert-manager ca-injector"},
-	{kind: processStarted, text: "starting controller", pairs: []string{"version=<version>"}, named: true},
+	{kind: processStarted, text: "starting controller", pairs: []string{"version=<version>"}, when: namesRelease, named: true},
 
 	// CSI sidecars
 	{kind: becameLeader, text: "became leader, starting"},
@@ -168,7 +172,7 @@ var wordings = []wording{
 	{kind: programEnded, text: "Stopped leading"},
 	{kind: newLeader, text: "new leader detected, current leader: <holder>"},
 	{kind: newLeader, text: "New leader detected", pairs: []string{"leader=<holder>"}},
-	{kind: processStarted, text: "Version", pairs: []string{"version=<version>"}, when: hasOnePair},
+	{kind: processStarted, text: "Version", pairs: []string{"version=<version>"}, when: namesRelease},
 
 	// ingress-nginx
 	{kind: becameLeader, text: "I am the new leader"},
@@ -212,8 +216,16 @@ var wordings = []wording{
 	{kind: processStarted, text: "Starting k3s v<_>"},
 }
 
-// hasOnePair tells a program's start from that of a controller inside it.
-func hasOnePair(entry *parser.Entry) bool { return len(entry.Pairs) == 1 }
+// namesRelease tells a program's start from that of a controller inside it,
+// which may log an API version such as "v1".
+func namesRelease(entry *parser.Entry) bool {
+	version := entry.Value("version")
+	if version == nil {
+		version = entry.Message
+	}
+	isUnreleased := bytes.HasSuffix(version, []byte("canary")) || bytes.HasSuffix(version, []byte("unknown"))
+	return (bytes.ContainsRune(version, '.') || isUnreleased) && entry.Value("controller") == nil
+}
 
 // outsideK3s rules out the one process in which two controller managers print
 // the same marker, so that it says nothing of either's lease.

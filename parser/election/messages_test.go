@@ -116,6 +116,10 @@ var programs = []sample{
 	{programStopped, "", `{"level":"ERROR","time":"2026-03-10T09:00:00.000Z","message":"error received after stop sequence was engaged","error":"leader election lost"}`},
 	{processStarted, "", "2026-03-10T09:00:00Z\tINFO\tsetup\tstarting manager"},
 	{processStarted, "", `I "setup: starting manager"`},
+	{processStarted, "", `I "Starting manager" logger="setup"`},
+	{programLost, "", "F problem running manager: leader election lost"},
+	{programLost, "", `E "unable to start manager" err="leader election lost"`},
+	{programLost, "", `E "unable to run manager" err="leader election lost"`},
 
 	// library-go
 	{programEnded, "", "W leader election lost"},

@@ -191,7 +191,7 @@ func (p *Process) applyTo(l *lease, m *message, s *step) Status {
 	return status
 }
 
-// unattributed reports a message whose lease is not known. It changes nothing,
+// unattributed reports a message whose lease is not known. It changes no state,
 // and has no event if that would depend on the lease's state.
 func (p *Process) unattributed(s *step) Status {
 	status := p.Status()
@@ -201,6 +201,8 @@ func (p *Process) unattributed(s *step) Status {
 		status.Event = EventError
 	case newLeader:
 		status.Event = EventObserved
+	case programStopped:
+		p.Shutdown = true // so that each lease's own last line is no loss
 	case heldByOther:
 		if status.Event = EventStandby; p.held == len(p.leases) {
 			status.Event = EventError

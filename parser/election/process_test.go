@@ -128,3 +128,19 @@ func BenchmarkObserve(b *testing.B) {
 		})
 	}
 }
+
+func TestShutdownIsToldFromLoss(t *testing.T) {
+	const ambiguousEnd = "I failed to renew lease ops/demo: timed out waiting for the condition"
+	tell(t, []story{
+		{name: "an error after a cancel shows that the elector went on", start: Leader, scenes: []scene{
+			{5, "E error retrieving resource lock ops/demo: rpc error: context canceled", ""},
+			{7, "E error retrieving resource lock ops/demo: etcdserver: no leader", ""},
+			{12, ambiguousEnd, "lost event=lost from=renewal_failing cause=etcd_leader tenure=11s failing=5s"},
+		}},
+		{name: "a stop line that fits several leases", start: Leader, scenes: []scene{
+			{5, "I successfully acquired lease ops/second", ""},
+			{7, `I "Requested to terminate, exiting"`, ""},
+			{7, ambiguousEnd, "stopped held=1/2 event=stopped from=leader tenure=6s"},
+		}},
+	})
+}

@@ -70,6 +70,8 @@ var traps = []string{
 	`I "Starting controller" controller="job"`,
 	`I "Started controller" controller="job"`,
 	`I "starting controller" logger="cert-manager.issuers"`,
+	`I "starting controller" group="apps" version="v1" kind="Deployment"`,
+	"I(driver.go) Version: 2",
 	`I "Starting" controller="crd" version="v1"`,
 	`I "Golang settings" GOGC="" GOMAXPROCS="" GOTRACEBACK=""`,
 	`I "starting leader election"`,

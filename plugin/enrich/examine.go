@@ -108,22 +108,22 @@ func (e *Enricher) examineForeign(found *finding, s *stream, text []byte) bool {
 	if !parsed && e.mayBeMerged(found.source) {
 		entry, parsed = e.parser.ParseForeign(e.unmerge())
 	}
-	if parsed && election.Concerns(entry) {
+	if !parsed {
+		entry = &saysNothing
+	}
+	concerns := election.Concerns(entry)
+	if concerns {
 		s = e.findOrAddStream()
 	} else if s == nil || !s.hasElection() {
 		return false
 	}
 
+	// The time at which a line was read, unlike a runtime's stamp, proves no recovery.
 	p := e.streams.use(s, s.pid)
-	switch {
-	case parsed:
-		found.status = e.observe(p, entry, timeOf(entry))
-	case e.record.stamped():
-		found.status = e.observe(p, &saysNothing, noTime)
-	default: // the time of reading would prove no recovery
-		if !p.rereading {
-			found.status = p.standing
-		}
+	if at := timeOf(entry); concerns || at != noTime || e.record.stamped() {
+		found.status = e.observe(p, entry, at)
+	} else if !p.rereading {
+		found.status = p.standing
 	}
 
 	// Without one of these, a second pass could not tell that the record is done.

@@ -33,7 +33,7 @@ func (e *Enricher) observe(p *process, entry *parser.Entry, at int64) *election.
 	p.election.RenewDeadline = e.options.renewDeadline
 	e.status = p.election.Observe(entry, time.UnixMicro(at))
 	if p.election.Revision() != revision {
-		*p.standing, p.changedAt, e.unsaved = p.election.Status(), at, true
+		*p.standing, p.changedAt, e.unsaved = p.election.Status(), max(p.changedAt, at), true
 		e.streams.rerank(p)
 	}
 	if e.status.Changed {

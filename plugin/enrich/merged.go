@@ -36,7 +36,8 @@ func (e *Enricher) hasKeysOfJSONKlog() bool {
 
 // unmerge returns the current record as a JSON line.
 func (e *Enricher) unmerge() []byte {
-	line := append(e.merged[:0], '{')
+	line := e.merged[:0]
+	line = append(line, '{')
 	for i := range e.events.Members {
 		member := &e.events.Members[i]
 		key := e.events.Key(member)

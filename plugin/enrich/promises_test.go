@@ -119,11 +119,12 @@ func checkRecord(t *testing.T, n *names, before, after chunks.Event) {
 	}
 	added := after.Members
 	for _, m := range kept {
-		if len(added) > 0 && added[0].Key == m.Key && bytes.Equal(added[0].Value, m.Value) {
+		switch {
+		case len(added) > 0 && added[0].Key == m.Key && bytes.Equal(added[0].Value, m.Value):
 			added = added[1:]
-		} else if m.Key == "message" && has(kept, "ts") { // a merged pair may move
+		case m.Key == "message" && has(kept, "ts"): // a merged pair may move
 			kept = slices.DeleteFunc(slices.Clone(kept), func(m chunks.Member) bool { return m.Key == "message" })
-		} else {
+		default:
 			t.Fatalf("%q lost %s", before.Raw, m.Key)
 		}
 	}

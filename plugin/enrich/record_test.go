@@ -118,6 +118,8 @@ func TestMergedJSON(t *testing.T) {
 	for _, option := range []string{"parse_fields=off", "max_value_bytes=3"} {
 		open(t, option).events(withMessage).expect(t, `{"message":"a_1 became leader","klog_message":"Event occurred","klog_partial":null}`)
 	}
+	open(t).events(withMessage, g.Event(start, g.Text("stream"), g.Text("stderr"), g.Text("ts"), g.Int(1773133201),
+		g.Text("msg"), g.Text("Starting"), g.Text("version"), g.Text("v1.34.0"))).expect(t, isUnknown)
 	open(t).events(merged(g.Text("message"), g.Text(header+"quoted"))).expect(t, `{"klog_format":"json","message":"Event occurred"}`)
 }
 

@@ -49,6 +49,13 @@ func TestStateFileOutlivesTheProcess(t *testing.T) {
 	h.expectMetric("leader_transitions_total ops/demo candidate", 0)
 }
 
+func TestAnEarlierStampDoesNotReopenOldLines(t *testing.T) {
+	h := open(t)
+	h.lines(at(1, attemptText), at(2, acquireText), at(0, `"a_1 became leader" reason="LeaderElection" object="ops/demo"`))
+	h.stop()
+	open(t).lines(at(1, attemptText)).expect(t, isUnknown)
+}
+
 func TestMemoryIsNewerThanTheFile(t *testing.T) {
 	path, option := stateFile(t)
 	h := open(t, option)

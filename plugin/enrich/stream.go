@@ -107,7 +107,8 @@ func (e *Enricher) findOrAddStream() *stream {
 // its position and length before it, so that different streams cannot agree.
 // State files hold these keys.
 func (e *Enricher) buildStreamKey() {
-	key := append(e.streamKey[:0], e.tag...)
+	key := e.streamKey[:0]
+	key = append(key, e.tag...)
 	for i, path := range e.options.streamKeys {
 		if e.record.streamKeys&(1<<i) == 0 {
 			continue

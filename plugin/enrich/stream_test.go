@@ -59,7 +59,7 @@ func TestLeaderAll(t *testing.T) {
 	h.lines(zap(0, attemptText), "2026-03-10T09:00:02Z\tINFO\t"+acquireText).
 		expect(t, `{"leader_state":"leader","leader_wait_seconds":2,"klog_format":null,"message":null}`)
 	// A stack trace's line has only the time at which it was read.
-	h.lines(zap(3, errorText), "main.main").expect(t, `{"leader_state":"renewal_failing"}`)
+	h.lines(zap(3, errorText), "main.main", `{"level":"info","msg":"no time"}`).expect(t, `{"leader_state":"renewal_failing"}`)
 	h.events(chunks.Plain(start.Add(time.Minute), "log", "main.main", "stream", "stderr", "time", "x")).
 		expect(t, `{"leader_state":"leader","leader_event":"recovered"}`)
 
@@ -78,6 +78,19 @@ func TestEvictionOrder(t *testing.T) {
 		h.lines(by(pid, 3, "x")).expect(t, isLeader)
 	}
 	h.lines(by(11, 4, acquireText), by(6, 4, "the longest silent")).expect(t, isUnknown)
+}
+
+func TestDeadLeadersDoNotStarveTheLiving(t *testing.T) {
+	h := open(t, "max_streams=20")
+	for pid := range 50 {
+		h.lines(by(pid, 0, acquireText))
+	}
+	for _, h.tag = range []string{"a", "b"} {
+		h.lines(at(1, attemptText), at(1, `"m" a=<`))
+	}
+	for _, h.tag = range []string{"a", "b"} {
+		h.lines("\tx").expect(t, `{"klog_format":"continuation","leader_state":"candidate"}`)
+	}
 }
 
 func heapInUse() uint64 {
@@ -108,9 +121,9 @@ func TestAMillionStreams(t *testing.T) {
 	if now := heapInUse(); now > settled+1<<20 {
 		t.Errorf("the heap grew from %d to %d bytes", settled, now)
 	}
-	// Candidates have filled the table, and the last passer-by is one over.
-	h.expectMetric("streams", 10001)
-	h.expectMetric("evicted_streams_total", 1_000_001-10001)
+	// Candidates have filled the table, and the passers-by have their tenth.
+	h.expectMetric("streams", 11000)
+	h.expectMetric("evicted_streams_total", 1_000_001-11000)
 	h.lines(at(1, "still here")).expect(t, isLeader)
 }
 

@@ -98,33 +98,34 @@ func (t *table) rerank(p *process) {
 	}
 }
 
-// trim evicts down to the limit, but spares current and all that outrank it. So
-// the table may run one or two over, rather than give up a leader for a passer-by.
+// trim evicts down to the limit, the lowest rank first, and spares current.
+// Each lower rank keeps a tenth of the limit even where higher ranks have taken
+// all of it: killed leaders never leave, and must not starve the living.
 func (t *table) trim(current *process) {
-	for t.size > t.limit {
-		victim := t.leastWanted(current)
-		if victim == nil {
-			return
+	if t.size <= t.limit {
+		return
+	}
+	outranked := 0 // processes of the ranks already trimmed
+	for r := range rankCount {
+		peers := &t.byRank[r]
+		for t.size-outranked > t.limit && peers.Len() > t.limit/10 {
+			oldest := peers.Front().Value.(*process)
+			if oldest == current {
+				break
+			}
+			t.evict(oldest)
 		}
-		t.unlink(victim)
-		s := victim.stream
-		if delete(s.processes, victim.pid); len(s.processes) == 0 {
-			delete(t.streams, s.key)
-		}
-		t.evicted(victim)
+		outranked += peers.Len()
 	}
 }
 
-func (t *table) leastWanted(current *process) *process {
-	for p := range t.all() {
-		if current != nil && p.rank > current.rank {
-			break
-		}
-		if p != current {
-			return p
-		}
+func (t *table) evict(p *process) {
+	t.unlink(p)
+	s := p.stream
+	if delete(s.processes, p.pid); len(s.processes) == 0 {
+		delete(t.streams, s.key)
 	}
-	return nil
+	t.evicted(p)
 }
 
 // all yields the processes, the least wanted first.

@@ -89,9 +89,9 @@ func isDiskFull(err error) bool {
 	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT)
 }
 
-// replace swaps in the new contents by a rename. It does not sync: a killed
-// process loses no written data, and after a power cut no process that the file
-// describes is alive.
+// replace swaps in the new contents by a rename. It does not sync, which would
+// make Save too slow to wait for. A killed process loses nothing by that. A power
+// cut may, but on a node it also ends every process that the file describes.
 func replace(path string, data []byte) error {
 	if err := os.WriteFile(temporary(path), data, 0o600); err != nil {
 		_ = os.Remove(temporary(path)) // Give the space back, if there is a file.
