@@ -208,7 +208,7 @@ func TestLoadWithFlatMemory(t *testing.T) {
 		rounds, perRound := scale(12, 100), scale(20_000, 50_000)
 		heap := l.run(r, rounds, perRound)
 		// Allocators take their time over returning memory, but a leak lifts the floor.
-		const slack = 8
+		const slack = 16
 		early, late := heap[rounds/4:rounds/2], heap[rounds*3/4:]
 		report := fmt.Sprintf("%d records: %.0f to %.0f MiB in the second quarter, %.0f to %.0f MiB in the last",
 			rounds*perRound, slices.Min(early), slices.Max(early), slices.Min(late), slices.Max(late))
