@@ -110,7 +110,7 @@ func TestLinesReadAgainChangeNoState(t *testing.T) {
 // for a disk that other tests keep busy, and a kill then costs the last change.
 func quickDir(t *testing.T) string {
 	t.Helper()
-	dir, err := os.MkdirTemp("/dev/shm", "klog-e2e")
+	dir, err := os.MkdirTemp("/dev/shm", "klog-e2e") //nolint:usetesting // t.TempDir is on the disk
 	if err != nil {
 		return t.TempDir()
 	}
