@@ -23,6 +23,7 @@ const (
 // writer is the part of a File that writes in the background.
 type writer struct {
 	wake    chan struct{}
+	hurry   chan struct{} // ends the rest after a write
 	closing chan struct{}
 	done    chan struct{}
 	// abandoned is set if Close did not wait. The path may have a new owner.
@@ -37,6 +38,7 @@ type writer struct {
 // Start begins to write what encode returns, whenever Save asks for it.
 func (f *File) Start(encode func() ([]byte, error)) {
 	f.wake, f.closing, f.done = make(chan struct{}, 1), make(chan struct{}), make(chan struct{})
+	f.hurry = make(chan struct{}, 1)
 	f.patience, f.measured = maxWait, time.Now()
 	go f.run(encode)
 }
@@ -55,6 +57,12 @@ func (f *File) Save() {
 
 	if patience < time.Millisecond {
 		return
+	}
+	if patience >= maxWait/4 { // spend it on the write, not on the writer's rest
+		select {
+		case f.hurry <- struct{}{}:
+		default:
+		}
 	}
 	select {
 	case <-written:
@@ -91,7 +99,9 @@ func (f *File) run(encode func() ([]byte, error)) {
 		start := time.Now()
 		err := f.write(encode)
 		rest := time.Since(start) * restFactor
+		hurry := f.hurry
 		if err != nil {
+			hurry = nil
 			if !failing {
 				f.warn(fmt.Sprintf("state_file %s cannot be written (%v); filtering goes on, and the write is retried", f.path, err))
 			}
@@ -103,6 +113,7 @@ func (f *File) run(encode func() ([]byte, error)) {
 		}
 		select {
 		case <-time.After(rest):
+		case <-hurry:
 		case <-f.closing:
 		}
 	}
