@@ -15,6 +15,7 @@ func (p *Parser) readStructured(body []byte) bool {
 	if len(body) == 0 || body[0] != '"' {
 		return false
 	}
+	p.lookForEscapes(body)
 	end := quotedEnd(body, 0)
 	if end < 0 || bytes.IndexByte(body[:end], '\n') >= 0 {
 		return false

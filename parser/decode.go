@@ -6,10 +6,9 @@ import (
 	"unicode/utf8"
 )
 
-// survey is validUTF8 for a line that is about to be parsed.
-func (p *Parser) survey(line []byte) []byte {
+// lookForEscapes saves unquote a search in each string of most lines.
+func (p *Parser) lookForEscapes(line []byte) {
 	p.hasBackslash = bytes.IndexByte(line, '\\') >= 0
-	return p.validUTF8(line)
 }
 
 // validUTF8 returns text with U+FFFD in place of each invalid byte.

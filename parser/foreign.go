@@ -13,7 +13,7 @@ func (p *Parser) ParseForeign(line []byte) (*Entry, bool) {
 		return nil, false
 	}
 	entry := p.begin(Foreign)
-	line = p.survey(trimLineEnd(line))
+	line = p.validUTF8(trimLineEnd(line))
 	switch {
 	case hasPrefix(line, "{"):
 		p.readObject(line)

@@ -34,21 +34,20 @@ func (e *Entry) readHeader(line []byte) (body []byte, ok bool) {
 		return bodyAfterBracket(rest[1:])
 	}
 
-	start := skipSpaces(rest, 0)
-	end, pid := start, int64(0)
-	for ; end < len(rest) && isDigit(rest[end]); end++ {
-		pid = pid*10 + int64(rest[end]-'0')
+	if pid, ok := paddedNumber(rest); ok {
+		e.PID, rest = pid, rest[len(" 1234567 "):]
+	} else {
+		start := skipSpaces(rest, 0)
+		end := skipDigits(rest, start)
+		if e.PID, ok = parseDigits(rest[start:end]); !ok || start == 0 || !hasPrefix(rest[end:], " ") {
+			return nil, false
+		}
+		rest = rest[end+1:]
 	}
-	if start == 0 || end-start > maxDigits || end == len(rest) || rest[end] != ' ' {
-		return nil, false
-	}
-	e.PID, e.HasPID = pid, true
-	return e.readSourceAndBracket(rest[end+1:])
-}
+	e.HasPID = true
 
-// readSourceAndBracket stops at the first ":digits]", because a file's name is
-// not escaped and a message may hold an address in brackets.
-func (e *Entry) readSourceAndBracket(rest []byte) (body []byte, ok bool) {
+	// The source ends at the first ":digits]", because a file's name is not
+	// escaped and a message may hold an address in brackets.
 	within := rest[:min(len(rest), maxHeaderBytes/2)]
 	for end := 0; ; end++ {
 		distance := bytes.IndexByte(within[end:], ']')

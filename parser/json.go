@@ -16,7 +16,8 @@ func (p *Parser) parseJSON(line []byte) bool {
 	entry := p.begin(JSON)
 	headerOnly := len(line) > maxTextBytes
 	if !headerOnly {
-		line = p.survey(line)
+		line = p.validUTF8(line)
+		p.lookForEscapes(line)
 		entry.Body = line
 	}
 

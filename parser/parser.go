@@ -77,7 +77,7 @@ func (p *Parser) parseText(line []byte) bool {
 	if oversized {
 		line = line[:maxHeaderBytes]
 	}
-	body, ok := entry.readHeader(p.survey(line))
+	body, ok := entry.readHeader(p.validUTF8(line))
 	switch {
 	case !ok:
 		return false

@@ -62,6 +62,14 @@ func TestHeader(t *testing.T) {
 	f(header+"one\ntwo\n\n", `info {1 0 3 10 9 0 0} pid=1,true |demo.go:40 "one\ntwo\n"`)
 }
 
+func TestPID(t *testing.T) {
+	for pid := int64(1); pid < 1e12; pid = pid*3 + 1 {
+		if got := parse(t, fmt.Sprintf("I0310 09:00:00.000001 %7d a.go:1]", pid)).PID; got != pid {
+			t.Errorf("got %d, want %d", got, pid)
+		}
+	}
+}
+
 func TestNotKlog(t *testing.T) {
 	for _, line := range []string{
 		"", "I", "INFO starting", " " + header, glogWarning, glogWarning + "x",
@@ -73,6 +81,8 @@ func TestNotKlog(t *testing.T) {
 		"I0310 09:00:00.00000x 1 a.go:1] x",
 		"I20250229 09:00:00.000001 1 a.go:1] x",
 		"I0310 09:00:00.000001 a.go:1] x",
+		"I0310 09:00:00.000001         a.go:1] x",
+		"I0310 09:00:00.000001     1x3 a.go:1] x",
 		"I0310 09:00:00.000001 1 a.go] x",
 		"I0310 09:00:00.000001 1 a.go:] x",
 		"I0310 09:00:00.000001 1 a.go:1]x",

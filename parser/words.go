@@ -1,6 +1,9 @@
 package parser
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"math/bits"
+)
 
 // These read eight bytes at a time. Each replaces a plain loop or library call
 // that stood out in the profile.
@@ -34,6 +37,22 @@ func isASCII(text []byte) bool {
 func digitsAs(text []byte, shape, limits uint64) (values uint64, ok bool) {
 	values = word(text) ^ shape
 	return values, (values|(values+(0x7f*everyByte-limits)))&highBits == 0
+}
+
+// paddedNumber reads " %7d ", which is how klog prints the pid.
+func paddedNumber(text []byte) (n int64, ok bool) {
+	if len(text) < 9 || text[0] != ' ' || text[8] != ' ' {
+		return 0, false
+	}
+	w := word(text)
+	paddingBits := bits.TrailingZeros64(w^' '*everyByte) &^ 7
+	w = (w ^ '0'*everyByte) &^ (1<<paddingBits - 1)
+	ok = paddingBits < 64 && (w|(w+(0x7f-9)*everyByte))&highBits == 0
+
+	// Join neighbouring digits, then pairs of them, then fours.
+	w = (w*10 + w>>8) & 0x00ff00ff00ff00ff
+	w = (w*100 + w>>16) & 0x0000ffff0000ffff
+	return int64(uint32(w*10000 + w>>32)), ok
 }
 
 // hasTimeKey reports whether text, of at least ten bytes, has `ts"` in it.

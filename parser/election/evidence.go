@@ -2,7 +2,6 @@ package election
 
 import (
 	"bytes"
-	"regexp"
 	"strconv"
 	"time"
 )
@@ -21,11 +20,6 @@ type leaseName struct {
 	Full  string `json:"name,omitempty"`
 	Short string `json:"short_name,omitempty"`
 }
-
-var (
-	objectNamespace = regexp.MustCompile(`\b[Nn]amespace"?: ?"?([\w.-]{0,253})`)
-	objectName      = regexp.MustCompile(`\b[Nn]ame"?: ?"?([\w.-]{0,253})`)
-)
 
 func (m *message) errorText() []byte {
 	text := m.captures[slotErr]
@@ -94,7 +88,7 @@ func leaseOfObject(object []byte) leaseName {
 	object = object[:min(len(object), maxErrorBytes)]
 	var namespace, name string
 	if bytes.ContainsRune(object, '{') {
-		namespace, name = firstGroup(objectNamespace, object), firstGroup(objectName, object)
+		namespace, name = objectField(object, "Namespace:", `"namespace":`), objectField(object, "Name:", `"name":`)
 	} else if isWord(object) {
 		slash := bytes.IndexByte(object, '/')
 		namespace, name = string(object[:max(slash, 0)]), string(object[slash+1:])
@@ -137,9 +131,13 @@ func parseDuration(text []byte) time.Duration {
 	return d
 }
 
-func firstGroup(re *regexp.Regexp, text []byte) string {
-	if found := re.FindSubmatch(text); found != nil {
-		return string(found[1])
+// objectField returns a name from an ObjectReference, by its key in Go or in JSON.
+func objectField(object []byte, keys ...string) string {
+	for _, key := range keys {
+		if _, value, found := bytes.Cut(object, []byte(key)); found {
+			name, _ := cutName(bytes.TrimPrefix(bytes.TrimPrefix(value, []byte(" ")), []byte(`"`)))
+			return string(name)
+		}
 	}
 	return ""
 }

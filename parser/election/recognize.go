@@ -10,21 +10,22 @@ import (
 
 // rule is a compiled wording.
 type rule struct {
+	prefix string // the literal text that the message starts with
 	*wording
 	message pattern
 	keys    []string
 	values  []pattern // for each key
-
-	firstByte byte  // of the message; 0 if a placeholder comes first, and a file is then required
-	next      *rule // in the same list of the index
 }
 
 // ruleIndex lets the many entries that are not about an election learn so in a
 // few comparisons: most have no rule under the hash of either end of their text.
 type ruleIndex struct {
-	byStart [1 << hashBits]*rule // patterns that start with endBytes of literal text
-	byEnd   [1 << hashBits]*rule // others that end so
-	others  *rule
+	// The tables give positions in lists, and are bytes so as to stay in cache.
+	byStart [1 << hashBits]uint8 // patterns that start with endBytes of literal text
+	byEnd   [1 << hashBits]uint8 // others that end so
+	lists   [256][]rule          // the first is empty
+	used    uint8
+	others  []rule
 }
 
 const (
@@ -52,11 +53,9 @@ func indexRules() *ruleIndex {
 	return &index
 }
 
-func compile(w *wording, text string) *rule {
-	r := &rule{wording: w, message: mustCompile(text)}
-	if prefix := r.message.prefix(); len(prefix) > 0 {
-		r.firstByte = prefix[0]
-	}
+func compile(w *wording, text string) rule {
+	r := rule{wording: w, message: mustCompile(text)}
+	r.prefix = string(r.message.prefix())
 	for _, pair := range w.pairs {
 		key, value, _ := strings.Cut(pair, "=")
 		r.keys, r.values = append(r.keys, key), append(r.values, mustCompile(value))
@@ -64,17 +63,21 @@ func compile(w *wording, text string) *rule {
 	return r
 }
 
-func (index *ruleIndex) add(r *rule) {
-	last := &index.others
-	if prefix, suffix := r.message.prefix(), r.message.suffix(); len(prefix) >= endBytes {
-		last = &index.byStart[hashEnd(prefix)]
+func (index *ruleIndex) add(r rule) {
+	var position *uint8
+	if suffix := r.message.suffix(); len(r.prefix) >= endBytes {
+		position = &index.byStart[hashEnd(r.message.prefix())]
 	} else if len(suffix) >= endBytes {
-		last = &index.byEnd[hashEnd(suffix[len(suffix)-endBytes:])]
+		position = &index.byEnd[hashEnd(suffix[len(suffix)-endBytes:])]
+	} else {
+		index.others = append(index.others, r)
+		return
 	}
-	for *last != nil {
-		last = &(*last).next
+	if *position == 0 {
+		index.used++
+		*position = index.used
 	}
-	*last = r
+	index.lists[*position] = append(index.lists[*position], r)
 }
 
 // message is an entry that matched a wording.
@@ -93,19 +96,22 @@ func recognize(entry *parser.Entry) *rule {
 	if len(text) < endBytes {
 		return nil
 	}
-	for r := rules.byStart[hashEnd(text)]; r != nil; r = r.next {
-		if prefix := r.message.prefix(); len(prefix) <= len(text) && prefix[len(prefix)-1] == text[len(prefix)-1] &&
-			bytes.HasPrefix(text, prefix) && r.accepts(entry) {
+	starting := rules.lists[rules.byStart[hashEnd(text)]]
+	for i := range starting {
+		r := &starting[i]
+		if n := len(r.prefix); n <= len(text) && r.prefix[n-1] == text[n-1] && string(text[:n]) == r.prefix && r.accepts(entry) {
 			return r
 		}
 	}
-	for r := rules.byEnd[hashEnd(text[len(text)-endBytes:])]; r != nil; r = r.next {
-		if bytes.HasSuffix(text, r.message.suffix()) && r.accepts(entry) {
+	ending := rules.lists[rules.byEnd[hashEnd(text[len(text)-endBytes:])]]
+	for i := range ending {
+		if r := &ending[i]; bytes.HasSuffix(text, r.message.suffix()) && r.accepts(entry) {
 			return r
 		}
 	}
-	for r := rules.others; r != nil; r = r.next {
-		if (text[0] == r.firstByte || r.firstByte == 0 && string(entry.File) == r.file) && r.accepts(entry) {
+	for i := range rules.others {
+		r := &rules.others[i]
+		if (r.prefix == "" && len(entry.File) == len(r.file) || r.prefix != "" && r.prefix[0] == text[0]) && r.accepts(entry) {
 			return r
 		}
 	}

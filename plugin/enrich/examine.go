@@ -20,7 +20,7 @@ func (e *Enricher) examine(found *finding) bool {
 	text := e.findText(found)
 	var entry *parser.Entry
 	var isKlog bool
-	if e.mayBeMerged(found.source) && e.hasKeysOfJSONKlog() {
+	if len(e.events.Members) > 1 && e.mayBeMerged(found.source) && e.hasKeysOfJSONKlog() {
 		if entry, isKlog = e.parser.Parse(e.unmerge()); isKlog {
 			found.source = nil
 		}

@@ -35,113 +35,93 @@ func newWriter(n *names, omitted fieldSet) *writer {
 	return w
 }
 
-// when returns the set of f if it has a value, and else the empty set.
-func (f field) when(hasValue bool) fieldSet {
-	if hasValue {
-		return 1 << f
+// selection is the fields written so far, out of those wanted.
+type selection struct{ wanted, written fieldSet }
+
+// takes reports whether f is to be written, and if so counts it as written.
+func (s *selection) takes(f field, hasValue bool) bool {
+	if !hasValue || !s.wanted.has(f) {
+		return false
 	}
-	return 0
+	s.written |= 1 << f
+	return true
 }
 
 // appendEntry appends a klog entry's fields, and returns which it wrote.
 func (w *writer) appendEntry(out []byte, entry *parser.Entry, at int64) ([]byte, fieldSet) {
-	set := w.wanted & (1<<fieldFormat |
-		fieldSeverity.when(entry.Severity != 0) |
-		fieldTime.when(w.stamp.set(at)) |
-		fieldPID.when(entry.HasPID) |
-		fieldVerbosity.when(entry.HasVerbosity) |
-		fieldSourceDir.when(entry.Dir != nil) |
-		fieldSourceFile.when(entry.File != nil) |
-		fieldSourceLine.when(entry.File != nil) |
-		fieldMessage.when(entry.Message != nil) |
-		fieldLogger.when(entry.Logger != nil) |
-		fieldError.when(entry.Err != nil) |
-		fieldPairs.when(len(entry.Pairs) > 0) |
-		fieldPartial.when(entry.Partial))
-
-	if set.has(fieldSeverity) {
+	s := selection{wanted: w.wanted, written: 1 << fieldFormat}
+	if s.takes(fieldSeverity, entry.Severity != 0) {
 		out = w.severities[entry.Severity].AppendTo(out)
 	}
-	if set.has(fieldMessage) {
+	if s.takes(fieldMessage, entry.Message != nil) {
 		out = event.AppendString(w.keys[fieldMessage].AppendTo(out), entry.Message)
 	}
-	if set.has(fieldSourceFile) {
+	if s.takes(fieldSourceFile, entry.File != nil) {
 		out = event.AppendString(w.keys[fieldSourceFile].AppendTo(out), entry.File)
 	}
-	if set.has(fieldSourceLine) {
+	if s.takes(fieldSourceLine, entry.File != nil) {
 		out = event.AppendInt(w.keys[fieldSourceLine].AppendTo(out), entry.Line)
 	}
-	if set.has(fieldSourceDir) {
+	if s.takes(fieldSourceDir, entry.Dir != nil) {
 		out = event.AppendString(w.keys[fieldSourceDir].AppendTo(out), entry.Dir)
 	}
 	out = w.formats[entry.Format].AppendTo(out)
-	if set.has(fieldTime) {
+	if s.takes(fieldTime, w.stamp.set(at)) {
 		out = w.stamp.appendTo(w.keys[fieldTime].AppendTo(out))
 	}
-	if set.has(fieldPID) {
+	if s.takes(fieldPID, entry.HasPID) {
 		out = event.AppendInt(w.keys[fieldPID].AppendTo(out), entry.PID)
 	}
-	if set.has(fieldVerbosity) {
+	if s.takes(fieldVerbosity, entry.HasVerbosity) {
 		out = event.AppendInt(w.keys[fieldVerbosity].AppendTo(out), entry.Verbosity)
 	}
-	if set.has(fieldLogger) {
+	if s.takes(fieldLogger, entry.Logger != nil) {
 		out = event.AppendString(w.keys[fieldLogger].AppendTo(out), entry.Logger)
 	}
-	if set.has(fieldError) {
+	if s.takes(fieldError, entry.Err != nil) {
 		out = event.AppendString(w.keys[fieldError].AppendTo(out), entry.Err)
 	}
-	if set.has(fieldPairs) {
+	if s.takes(fieldPairs, len(entry.Pairs) > 0) {
 		out = event.AppendMapHeader(w.keys[fieldPairs].AppendTo(out), len(entry.Pairs))
 		for i := range entry.Pairs {
 			out = event.AppendString(event.AppendString(out, entry.Pairs[i].Key), entry.Pairs[i].Value)
 		}
 	}
-	if set.has(fieldPartial) {
+	if s.takes(fieldPartial, entry.Partial) {
 		out = event.AppendTrue(w.keys[fieldPartial].AppendTo(out))
 	}
-	return out, set
+	return out, s.written
 }
 
 // appendStatus appends the leader fields, and returns which it wrote.
 func (w *writer) appendStatus(out []byte, status *election.Status) ([]byte, fieldSet) {
+	s := selection{wanted: w.wanted}
 	hasState := status.State != election.Unknown
-	set := w.wanted & (fieldState.when(hasState) |
-		fieldLease.when(status.Lease != "" && (hasState || status.Event != "")) |
-		fieldLeasesHeld.when(hasState && status.Leases > 1))
-
-	if set.has(fieldState) {
+	if s.takes(fieldState, hasState) {
 		out = w.states[status.State].AppendTo(out)
 	}
-	if set.has(fieldLease) {
+	if s.takes(fieldLease, status.Lease != "" && (hasState || status.Event != "")) {
 		out = event.AppendString(w.keys[fieldLease].AppendTo(out), status.Lease)
 	}
-	if set.has(fieldLeasesHeld) {
+	if s.takes(fieldLeasesHeld, hasState && status.Leases > 1) {
 		out = event.AppendInt(w.keys[fieldLeasesHeld].AppendTo(out), int64(status.Held))
 	}
 	if status.Event == "" && !status.Changed {
-		return out, set
+		return out, s.written
 	}
-	out, more := w.appendEvent(out, status)
-	return out, set | more
+	return w.appendEvent(out, status, s)
 }
 
 // appendEvent appends the fields that only election records have.
-func (w *writer) appendEvent(out []byte, status *election.Status) ([]byte, fieldSet) {
-	var set fieldSet
-	begin := func(f field, hasValue bool) bool {
-		if hasValue && w.wanted.has(f) {
-			out, set = w.keys[f].AppendTo(out), set|1<<f
-		}
-		return set.has(f)
-	}
+func (w *writer) appendEvent(out []byte, status *election.Status, s selection) ([]byte, fieldSet) {
 	text := func(f field, value string) {
-		if begin(f, value != "") {
-			out = event.AppendString(out, value)
+		if s.takes(f, value != "") {
+			out = event.AppendString(w.keys[f].AppendTo(out), value)
 		}
 	}
 	seconds := func(f field, value election.Elapsed) {
-		if begin(f, value.Known) { // one division gives the float that prints as six decimals
-			out = event.AppendFloat(out, float64(value.Duration.Microseconds())/1e6)
+		if s.takes(f, value.Known) { // one division gives the float that prints as six decimals
+			out = event.AppendFloat(w.keys[f].AppendTo(out), float64(value.Duration.Microseconds())/1e6)
 		}
 	}
 
@@ -155,8 +135,8 @@ func (w *writer) appendEvent(out []byte, status *election.Status) ([]byte, field
 	seconds(fieldWait, status.Wait)
 	seconds(fieldTenure, status.Tenure)
 	seconds(fieldFailing, status.Failing)
-	if begin(fieldInferred, status.Inferred) {
-		out = event.AppendTrue(out)
+	if s.takes(fieldInferred, status.Inferred) {
+		out = event.AppendTrue(w.keys[fieldInferred].AppendTo(out))
 	}
-	return out, set
+	return out, s.written
 }

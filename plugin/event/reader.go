@@ -80,7 +80,7 @@ func (r *Reader) Next() bool {
 		return false
 	}
 	r.start, r.Members = r.end, r.Members[:0]
-	r.damaged = !r.readHeader() || !r.readRecord()
+	r.damaged = !r.readUsualHeader() && !r.readHeader() || !r.readRecord()
 	return !r.damaged
 }
 
@@ -92,16 +92,36 @@ func (r *Reader) Err() error {
 	return fmt.Errorf("no valid log event at byte %d of %d", r.start, len(r.chunk))
 }
 
-// usualStart is how Fluent Bit, from version 4, starts [[time, metadata], ...
-const usualStart = "\x92\x92\xd7\x00"
+// readUsualHeader is a fast path for [[time, {}], as Fluent Bit's inputs write it.
+func (r *Reader) readUsualHeader() bool {
+	const (
+		arrays     = "\x92\x92"
+		wideArrays = "\xdd\x00\x00\x00\x02\xdd\x00\x00\x00\x02" // before version 5
+		wideEmpty  = "\xdf\x00\x00\x00\x00"
+		timeBytes  = 10
+	)
+	event := r.chunk[r.start:]
+	if len(event) < len(wideArrays)+timeBytes+len(wideEmpty) {
+		return false
+	}
+	stamp := len(arrays)
+	if string(event[:len(arrays)]) != arrays {
+		if stamp = len(wideArrays); string(event[:len(wideArrays)]) != wideArrays {
+			return false
+		}
+	}
+	rest := (*[timeBytes + len(wideEmpty)]byte)(event[stamp:])
+	r.timeStart, r.timeEnd, r.groupChange = r.start+stamp, r.start+stamp+timeBytes, 0
+	if r.record = r.timeEnd + 1; rest[timeBytes] != codeFixMap {
+		if r.record = r.timeEnd + len(wideEmpty); string(rest[timeBytes:]) != wideEmpty {
+			return false
+		}
+	}
+	return rest[0] == codeFixExt8 && rest[1] == 0 && rest[2] != 0xff // and so is no group marker
+}
 
 func (r *Reader) readHeader() bool {
 	data := r.chunk
-	if event := data[r.start:]; len(event) > 12 && string(event[:4]) == usualStart && event[4] != 0xff && event[12] == codeFixMap {
-		r.timeStart, r.timeEnd, r.record, r.groupChange = r.start+2, r.start+12, r.start+13, 0
-		return true
-	}
-
 	f, count, i := head(data, r.start)
 	if f != array || count != 2 {
 		return false
@@ -134,7 +154,12 @@ func timeEnd(data []byte, i int) int {
 }
 
 func (r *Reader) readRecord() bool {
-	f, count, i := head(r.chunk, r.record)
+	f, count, i := mapping, 0, r.record+5
+	if i <= len(r.chunk) && r.chunk[r.record] == codeMap32 { // as the inputs write it
+		count = int(binary.BigEndian.Uint32(r.chunk[r.record+1:]))
+	} else {
+		f, count, i = head(r.chunk, r.record)
+	}
 	if f != mapping || r.groupChange != 0 {
 		r.end = skip(r.chunk, r.record)
 		return r.end >= 0

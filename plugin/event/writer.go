@@ -21,6 +21,10 @@ const KeepTime = math.MinInt64
 // unixMicro, if Fluent Bit can hold that. The caller may append keys and values,
 // and must then call Finish.
 func (r *Reader) AppendCopy(dst []byte, without *Member, unixMicro int64) ([]byte, Growing) {
+	if without == nil && unixMicro == KeepTime && r.chunk[r.record] == codeMap32 {
+		return append(dst, r.chunk[r.start:r.end]...), Growing{header: len(dst) + r.record - r.start}
+	}
+
 	// Hosts read the seconds as signed, and drop an event where they are negative.
 	if unixMicro >= 0 && unixMicro/1e6 <= math.MaxInt32 {
 		dst = append(append(dst, r.chunk[r.start:r.timeStart]...), codeFixExt8, 0)
@@ -49,8 +53,7 @@ func (r *Reader) AppendCopy(dst []byte, without *Member, unixMicro int64) ([]byt
 // Finish counts the appended members into the record, which is in out.
 func (g Growing) Finish(out []byte, added int) {
 	if size := out[g.header+1:]; out[g.header] == codeMap16 {
-		count := int(size[0])<<8 + int(size[1]) + added
-		size[0], size[1] = byte(count>>8), byte(count)
+		binary.BigEndian.PutUint16(size, binary.BigEndian.Uint16(size)+uint16(added))
 	} else {
 		binary.BigEndian.PutUint32(size, binary.BigEndian.Uint32(size)+uint32(added))
 	}

@@ -10,17 +10,17 @@ import (
 )
 
 // Generator encodes values in a random one of their legal widths, which no
-// library does. With no Rand it takes the shortest, as Fluent Bit mostly does.
+// library does. With no Rand it takes the shortest.
 type Generator struct{ *rand.Rand }
 
-// Plain returns an event whose keys and values, in turn, are strings.
+// Plain returns an event as tail writes it, of string keys and values in turn.
 func Plain(at time.Time, keysAndValues ...string) []byte {
-	var g Generator
-	var members [][]byte
+	event := binary.BigEndian.AppendUint64([]byte("\x92\x92\xd7\x00"), uint64(at.Unix())<<32|uint64(at.Nanosecond()))
+	event = binary.BigEndian.AppendUint32(append(event, "\xdf\x00\x00\x00\x00\xdf"...), uint32(len(keysAndValues)/2))
 	for _, text := range keysAndValues {
-		members = append(members, g.Text(text))
+		event = append(event, Generator{}.Text(text)...)
 	}
-	return g.Event(at, members...)
+	return event
 }
 
 func (g Generator) choose(n int) int {
