@@ -14,6 +14,8 @@ const (
 	expectFrameLocation // after a function's name in a dump
 )
 
+const traceStart = "Trace["
+
 // maxKeptBlock is the most block buffer that a Follower keeps for reuse.
 const maxKeptBlock = 16 << 10
 
@@ -27,6 +29,12 @@ type Follower struct {
 	traceID []byte // "Trace[id]: "
 	block   []byte // the entry so far, while a block is open; empty if given up
 	closed  bool   // the last line closed the entry's last block
+}
+
+// MayContinue is false for most entries, which no later line can belong to.
+// It lets a caller keep a Follower only for the others.
+func (e *Entry) MayContinue() bool {
+	return e.inBlock || e.Severity == Fatal || hasPrefix(e.Body, traceStart)
 }
 
 // Begin makes entry, which Parse has just read from line, the one to follow.
@@ -136,7 +144,7 @@ func (f *Follower) continuesDump(line []byte) bool {
 
 // traceID returns the "Trace[id]: " that starts text, or nil.
 func traceID(text []byte) []byte {
-	const open, shut = "Trace[", "]: "
+	const open, shut = traceStart, "]: "
 	if !hasPrefix(text, open) {
 		return nil
 	}

@@ -47,13 +47,8 @@ func (s *stream) openSlot(stdout bool) **openEntry {
 	return &s.open[0]
 }
 
-// begin ends the stream's last entry, and follows the one just found if more
-// lines may belong to it.
-func (o *openEntries) begin(s *stream, stdout bool, found *finding, text []byte) {
-	slot := s.openSlot(stdout)
-	if *slot != nil {
-		o.close(slot)
-	}
+// begin follows the entry just found, in an empty slot.
+func (o *openEntries) begin(slot **openEntry, pid int64, found *finding, text []byte) {
 	if o.spare == nil {
 		o.spare = new(openEntry)
 	}
@@ -62,7 +57,7 @@ func (o *openEntries) begin(s *stream, stdout bool, found *finding, text []byte)
 		return
 	}
 	*slot, o.spare = open, nil
-	open.pid, open.time, open.status = s.pid, found.time, election.Status{}
+	open.pid, open.time, open.status = pid, found.time, election.Status{}
 	if status := found.status; status != nil {
 		open.status = election.Status{State: status.State, Lease: status.Lease, Leases: status.Leases, Held: status.Held}
 	}

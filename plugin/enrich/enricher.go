@@ -17,10 +17,11 @@ import (
 
 // Enricher is one instance of the filter. It is safe for concurrent use.
 type Enricher struct {
-	options    Options
-	names      *names
-	vocabulary vocabulary
-	file       *statefile.File // nil without state_file
+	options      Options
+	names        *names
+	vocabulary   vocabulary
+	logMeansMore bool            // the key "log" is in the vocabulary
+	file         *statefile.File // nil without state_file
 
 	mu      sync.Mutex
 	streams *table
@@ -55,6 +56,7 @@ func New(options Options, warn func(message string)) (*Enricher, error) {
 		// A low max_fields must not hide a lease from the election.
 		parser: parser.Parser{MaxPairs: max(options.maxFields, parser.DefaultMaxPairs)},
 	}
+	e.logMeansMore = e.vocabulary.lookUp([]byte("log")) != nil
 	e.streams = newTable(options.maxStreams, e.evicted)
 	if options.leader == leaderOff {
 		return e, nil

@@ -17,10 +17,14 @@ type finding struct {
 // examine decides what the current record is, and moves its stream on.
 // It reports whether there is anything to add.
 func (e *Enricher) examine(found *finding) bool {
-	text := e.findText(found)
+	var text []byte
 	var entry *parser.Entry
 	var isKlog bool
-	if len(e.events.Members) > 1 && e.mayBeMerged(found.source) && e.hasKeysOfJSONKlog() {
+	onlyLine := len(e.events.Members) == 1 && e.options.key == "" && string(e.events.Key(&e.events.Members[0])) == "log"
+	if onlyLine { // as from a plain file
+		found.source = &e.events.Members[0]
+		text = e.events.Text(found.source)
+	} else if text = e.findText(found); e.mayBeMerged(found.source) && e.hasKeysOfJSONKlog() {
 		if entry, isKlog = e.parser.Parse(e.unmerge()); isKlog {
 			found.source = nil
 		}
@@ -33,7 +37,9 @@ func (e *Enricher) examine(found *finding) bool {
 		return false
 	}
 
-	e.record.inspect(&e.events, e.vocabulary)
+	if e.record.keys = (keys{}); !onlyLine || e.logMeansMore {
+		e.record.inspect(&e.events, e.vocabulary)
+	}
 	if e.record.taken&markFields != 0 {
 		return false
 	}
@@ -42,7 +48,7 @@ func (e *Enricher) examine(found *finding) bool {
 		return true
 	}
 	s := e.findStream()
-	if s != nil && found.source != nil && e.examineContinuation(found, s, text) {
+	if s != nil && text != nil && e.examineContinuation(found, s, text) {
 		return true
 	}
 	return e.options.leader == leaderAll && e.examineForeign(found, s, text)
@@ -81,7 +87,13 @@ func (e *Enricher) examineKlog(found *finding, entry *parser.Entry, text []byte)
 	if e.options.leader != leaderOff {
 		found.status = e.observe(p, entry, found.time)
 	}
-	e.open.begin(s, e.record.stdout, found, text)
+	slot := s.openSlot(e.record.stdout)
+	if *slot != nil {
+		e.open.close(slot)
+	}
+	if entry.MayContinue() {
+		e.open.begin(slot, s.pid, found, text)
+	}
 }
 
 func (e *Enricher) examineContinuation(found *finding, s *stream, text []byte) bool {

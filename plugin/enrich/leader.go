@@ -24,17 +24,26 @@ func (e *Enricher) observe(p *process, entry *parser.Entry, at int64) *election.
 		return nil
 	}
 	p.seenAt = at
-	e.stats.unsettle(p)
-	if !concerns && p.standing.State != election.RenewalFailing {
-		return p.standing // nothing can have changed
+	if p.claims == nil { // new, or restored
+		e.stats.changed(p)
+		e.stats.spoke(p)
 	}
+	status := p.standing
+	if concerns || status.State == election.RenewalFailing { // or else nothing can change
+		status = e.advance(p, entry, at)
+	}
+	e.stats.spoke(p)
+	return status
+}
 
+func (e *Enricher) advance(p *process, entry *parser.Entry, at int64) *election.Status {
 	revision := p.election.Revision()
 	p.election.RenewDeadline = e.options.renewDeadline
 	e.status = p.election.Observe(entry, time.UnixMicro(at))
 	if p.election.Revision() != revision {
 		*p.standing, p.changedAt, e.unsaved = p.election.Status(), max(p.changedAt, at), true
 		e.streams.rerank(p)
+		e.stats.changed(p)
 	}
 	if e.status.Changed {
 		e.stats.transition(p, &e.status)

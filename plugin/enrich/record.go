@@ -68,16 +68,20 @@ func (v vocabulary) lookUp(key []byte) *meaning {
 	return nil
 }
 
-// record is what the filter needs to know of the current event's keys.
+// record is what the filter needs to know of the current event.
 type record struct {
+	keys
+	// streamRoots has the member at which each of keys.streamKeys starts.
+	streamRoots [maxStreamKeys]*event.Member
+}
+
+// keys is what a record's keys mean together.
+type keys struct {
 	taken         fieldSet // fields whose usual name the record has
 	fallbackTaken fieldSet
 	stamps        stamps
 	stdout        bool
-	// streamKeys has a bit for each of stream_keys that starts in the record,
-	// and streamRoots has the member at which it does.
-	streamKeys  uint8
-	streamRoots [maxStreamKeys]*event.Member
+	streamKeys    uint8 // a bit for each of stream_keys that starts in the record
 }
 
 // stamped reports whether the event's time is when the line was written.
@@ -85,9 +89,8 @@ func (r *record) stamped() bool {
 	return r.stamps&stampJournal != 0 || r.stamps == stampStream|stampTime
 }
 
-// inspect reads the current event's keys.
+// inspect adds the current event's keys to r.keys.
 func (r *record) inspect(events *event.Reader, known vocabulary) {
-	r.taken, r.fallbackTaken, r.stamps, r.stdout, r.streamKeys = 0, 0, 0, false, 0
 	for i := range events.Members {
 		member := &events.Members[i]
 		m := known.lookUp(events.Key(member))

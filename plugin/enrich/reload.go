@@ -41,7 +41,7 @@ func (e *Enricher) bequeath() {
 		e.streams.remove(s)
 		e.open.abandon(s)
 		for pid, p := range s.processes {
-			if p.restoredAt, p.unsettled = p.changedAt, false; p.election == nil {
+			if p.restoredAt, p.claims = p.changedAt, nil; p.election == nil {
 				delete(s.processes, pid)
 			}
 		}
@@ -104,18 +104,16 @@ func (e *Enricher) announceInherited() {
 	defer estate.Unlock()
 	if left := estate.byPrefix[e.options.prefix]; left != nil {
 		for p := range left.all() {
-			for name, state := range p.election.Leases() {
-				lease := e.stats.lease(name)
-				if p.stream.formerly.instance == e.options.Instance {
-					lease.showIfLater(state, p.seenAt)
-				}
+			for name := range p.election.Leases() {
+				e.stats.lease(name)
+			}
+			if p.stream.formerly.instance == e.options.Instance {
+				e.stats.restored(p)
 			}
 		}
 	}
 	for p := range e.streams.all() {
-		for name, state := range p.election.Leases() {
-			e.stats.lease(name).showIfLater(state, p.seenAt)
-		}
+		e.stats.restored(p)
 	}
 	e.stats.settle(e.streams.size)
 }

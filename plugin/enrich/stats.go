@@ -43,7 +43,7 @@ type stats struct {
 	streams, evicted                 *metrics.Series
 
 	leases    map[string]*leaseStats // by label
-	unsettled []*process             // observed in this chunk
+	unsettled []*leaseStats          // whose gauges have changed in this chunk
 }
 
 // leaseStats is the metrics of one lease. The arrays are indexed by state.
@@ -51,10 +51,19 @@ type leaseStats struct {
 	transitions, states [election.Stopped + 1]*metrics.Series
 	losses              map[election.Cause]*metrics.Series
 	evidence            *metrics.Series
+
 	// shown is the process whose state the gauges show. Of several with the
 	// lease, it is the last to change state or to speak while it leads.
-	shown   *process
-	shownAt int64
+	shown     *process
+	state     election.State
+	at        int64 // of the evidence
+	unsettled bool
+}
+
+// claim is a process's state towards a lease that has metrics.
+type claim struct {
+	lease *leaseStats
+	state election.State
 }
 
 func newStats() *stats {
@@ -86,57 +95,59 @@ func (s *stats) transition(p *process, status *election.Status) {
 	}
 }
 
-// unsettle has the gauges catch up with p at the end of the chunk.
-func (s *stats) unsettle(p *process) {
-	if !p.unsettled {
-		p.unsettled, s.unsettled = true, append(s.unsettled, p)
+// changed must follow a change in p's election state.
+func (s *stats) changed(p *process) {
+	for _, c := range p.claims { // a restart may have dropped a lease
+		if c.lease.shown == p {
+			s.show(c.lease, election.Unknown, p.seenAt)
+		}
+	}
+	p.claims = make([]claim, 0, 1)
+	for name, state := range p.election.Leases() {
+		p.claims = append(p.claims, claim{s.lease(name), state})
+	}
+}
+
+// spoke takes a record of p as evidence of its state.
+func (s *stats) spoke(p *process) {
+	for _, c := range p.claims {
+		if l := c.lease; l.shown == p || l.shown == nil || c.state.Leading() {
+			l.shown = p
+			s.show(l, c.state, p.seenAt)
+		}
+	}
+}
+
+// restored shows a state from before this Enricher, unless a later one is known.
+func (s *stats) restored(p *process) {
+	for name, state := range p.election.Leases() {
+		if l := s.lease(name); p.seenAt >= l.at {
+			s.show(l, state, p.seenAt)
+		}
+	}
+}
+
+func (s *stats) show(l *leaseStats, state election.State, at int64) {
+	if l.state, l.at = state, at; !l.unsettled {
+		l.unsettled, s.unsettled = true, append(s.unsettled, l)
 	}
 }
 
 // settle brings the gauges up to date, once a chunk.
 func (s *stats) settle(streams int) {
 	s.streams.Set(float64(streams))
-	for _, p := range s.unsettled {
-		p.unsettled = false
-		if revision := p.election.Revision(); revision != p.settledRevision {
-			p.settledRevision = revision
-			s.hide(p) // a restart may have dropped a lease
-		}
-		for name, state := range p.election.Leases() {
-			if lease := s.lease(name); lease.shown == p || lease.shown == nil || state.Leading() {
-				lease.shown = p
-				lease.show(state, p.seenAt)
+	for _, l := range s.unsettled {
+		for state := election.Candidate; state <= election.Stopped; state++ {
+			if state == l.state {
+				l.states[state].Set(1)
+			} else {
+				l.states[state].Set(0)
 			}
 		}
+		l.evidence.Set(float64(l.at) / microsPerSecond)
+		l.unsettled = false
 	}
-	clear(s.unsettled)
 	s.unsettled = s.unsettled[:0]
-}
-
-func (s *stats) hide(p *process) {
-	for _, lease := range s.leases {
-		if lease.shown == p {
-			lease.show(election.Unknown, p.seenAt)
-		}
-	}
-}
-
-func (l *leaseStats) show(current election.State, at int64) {
-	for state := election.Candidate; state <= election.Stopped; state++ {
-		if state == current {
-			l.states[state].Set(1)
-		} else {
-			l.states[state].Set(0)
-		}
-	}
-	l.shownAt = at
-	l.evidence.Set(float64(at) / 1e6)
-}
-
-func (l *leaseStats) showIfLater(state election.State, at int64) {
-	if at >= l.shownAt {
-		l.show(state, at)
-	}
 }
 
 // lease returns a lease's metrics. They all start at 0 when it is first seen,

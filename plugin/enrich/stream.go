@@ -43,11 +43,9 @@ type process struct {
 	restoredAt int64 // changedAt, as restored: older lines are being read again
 	rereading  bool  // the last line was one of those
 
-	rank  rank
-	place *list.Element // in the table's list for rank
-
-	unsettled       bool   // the metrics have yet to catch up with it
-	settledRevision uint64 // of election, when they last did
+	rank   rank
+	place  *list.Element // in the table's list for rank
+	claims []claim       // for the metrics; nil until worked out
 }
 
 func newStream(key string) *stream {
