@@ -48,9 +48,9 @@ dist/tools/golangci-lint-%:
 	mv dist/tools/golangci-lint $@
 
 fuzz: ## Fuzz the parser, the msgpack reader and the enricher, for FUZZTIME each
-	go test -run '^$$' -fuzz FuzzParse -fuzztime $(FUZZTIME) ./parser
-	go test -run '^$$' -fuzz FuzzReader -fuzztime $(FUZZTIME) ./plugin/event
-	go test -run '^$$' -fuzz FuzzEnrich -fuzztime $(FUZZTIME) ./plugin/enrich
+	go test -run '^$$' -fuzzminimizetime 2s -fuzz FuzzParse -fuzztime $(FUZZTIME) ./parser
+	go test -run '^$$' -fuzzminimizetime 2s -fuzz FuzzReader -fuzztime $(FUZZTIME) ./plugin/event
+	go test -run '^$$' -fuzzminimizetime 2s -fuzz FuzzEnrich -fuzztime $(FUZZTIME) ./plugin/enrich
 
 bench: build ## Compare CPU and memory with Fluent Bit's own filters (needs Fluent Bit)
 	go run ./test/bench $(BENCHFLAGS)

@@ -27,7 +27,7 @@ type bench struct {
 func main() {
 	var b bench
 	flag.IntVar(&b.lines, "lines", 1_000_000, "lines in a workload")
-	flag.IntVar(&b.rounds, "rounds", 5, "runs of each filter; the median is reported")
+	flag.IntVar(&b.rounds, "rounds", 3, "runs of each filter; the median is reported")
 	only := flag.String("only", "", "run only the sections whose name matches this `regexp`")
 	flag.Parse()
 	if err := b.run(*only); err != nil {

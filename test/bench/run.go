@@ -40,7 +40,13 @@ func configuration(w workload, c contender, output string) string {
 	section := func(name, body string) {
 		fmt.Fprintf(&text, "[%s]\n    %s\n", name, strings.ReplaceAll(strings.TrimSpace(body), "\n", "\n    "))
 	}
-	section("SERVICE", "Flush 1\nGrace 2\nLog_Level error\nParsers_File parsers.conf")
+	// At full speed, a second between flushes piles up hundreds of megabytes, and
+	// their page faults would count against whichever filter is the fastest.
+	flush := "0.1"
+	if w.delivery == steadyRate || w.defaultFlush {
+		flush = "1"
+	}
+	section("SERVICE", "Flush "+flush+"\nGrace 1\nLog_Level error\nParsers_File parsers.conf")
 	tail := "Name tail\nTag kube." + w.file + "\nPath " + w.file + "\nRead_From_Head On\n" + w.input
 	switch w.delivery {
 	case wholeFile:

@@ -47,15 +47,16 @@ const (
 
 // workload is an input, and the filters to compare on it.
 type workload struct {
-	name, title string
-	line        source
-	lines       int
-	notKlog     bool
-	delivery    delivery
-	file        string // its name, if that matters
-	input       string // more keys for tail
-	before      string // a filter that all contenders have before them
-	contenders  []contender
+	name, title  string
+	line         source
+	lines        int
+	notKlog      bool
+	defaultFlush bool
+	delivery     delivery
+	file         string // its name, if that matters
+	input        string // more keys for tail
+	before       string // a filter that all contenders have before them
+	contenders   []contender
 }
 
 const (
@@ -81,7 +82,7 @@ func (b *bench) workloads() []workload {
 		},
 		{name: "other-plain", title: "Not klog: access log", line: chunks.AccessLine, lines: b.lines, notKlog: true, input: largeBuffers, contenders: withAll},
 		{name: "other-json", title: "Not klog: JSON", line: chunks.ServiceLine, lines: b.lines, notKlog: true, input: largeBuffers, contenders: withAll},
-		{name: "default-buffers", title: "Text klog, tail's default 32 KB buffer", line: text, lines: b.lines, contenders: withRegex},
+		{name: "defaults", title: "Text klog, with the default 32 KB buffer and flush of 1 s", defaultFlush: true, line: text, lines: b.lines, contenders: withRegex},
 		{name: "one-record", title: "Text klog, chunks of one record", line: text, lines: b.lines / 4, delivery: oneAtATime, contenders: withRegex},
 		{name: "steady", title: fmt.Sprintf("Text klog at %d records a second", steadyPerSecond), line: text, lines: b.lines / 2, delivery: steadyRate, input: largeBuffers, contenders: withRegex},
 		{name: "steady-long", title: "The same for ten times as long, one round", line: text, lines: b.lines * 5, delivery: steadyRate, input: largeBuffers, contenders: oursAlone},
