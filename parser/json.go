@@ -7,7 +7,7 @@ func mayBeJSONKlog(line []byte) bool {
 	if hasPrefix(line, `{"ts":`) {
 		return !hasPrefix(line, `{"ts":"`)
 	}
-	return len(line) >= len(`{"ts":0,"msg":""`) && !hasPrefix(line, `{"level":`) && hasTimeKey(line)
+	return !hasPrefix(line, `{"level":`) && hasTimeKey(line)
 }
 
 // parseJSON reads a line of --logging-format=json. A caller's pair may repeat

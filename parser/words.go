@@ -1,6 +1,7 @@
 package parser
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math/bits"
 )
@@ -55,19 +56,23 @@ func paddedNumber(text []byte) (n int64, ok bool) {
 	return int64(uint32(w*10000 + w>>32)), ok
 }
 
-// hasTimeKey reports whether text, of at least ten bytes, has `ts"` in it.
-// bytes.Contains stops at every "t".
+// hasTimeKey reports whether text has `ts"` in it. bytes.Contains would stop at
+// every "t", in each JSON line that any program on the node logs.
 func hasTimeKey(text []byte) bool {
-	var found uint64
-	last := text[len(text)-10:]
-	for ; len(text) > 10; text = text[8:] {
-		found |= startsOfTimeKey(text)
+	const size = 32 + 2
+	if len(text) < size {
+		return bytes.Contains(text, []byte(`ts"`))
 	}
-	return (found|startsOfTimeKey(last))&highBits != 0
+	var found uint64
+	for i, last := 0, len(text)-size; i < last+32; i += 32 {
+		block := (*[size]byte)(text[min(i, last):])
+		found |= startsOfTimeKey(block[0:]) | startsOfTimeKey(block[8:]) | startsOfTimeKey(block[16:]) | startsOfTimeKey(block[24:])
+	}
+	return found&highBits != 0
 }
 
+// startsOfTimeKey has a high bit set if `ts"` starts in the first eight bytes.
 func startsOfTimeKey(text []byte) uint64 {
-	_ = text[9]
 	differences := (word(text) ^ 't'*everyByte) | (word(text[1:]) ^ 's'*everyByte) | (word(text[2:]) ^ '"'*everyByte)
-	return (differences - everyByte) &^ differences // a high bit if a byte is zero
+	return (differences - everyByte) &^ differences
 }

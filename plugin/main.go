@@ -10,4 +10,17 @@ package main
 // #cgo LDFLAGS: -ldl -lpthread
 import "C"
 
+import (
+	"os"
+	"runtime/debug"
+)
+
+// Only election lines and new streams make garbage. By default Go would let
+// 4 MB of it gather on every node before it collects.
+func init() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(25)
+	}
+}
+
 func main() {}

@@ -135,7 +135,7 @@ func (e *Enricher) examineForeign(found *finding, s *stream, text []byte) bool {
 	if at := timeOf(entry); concerns || at != noTime || e.record.stamped() {
 		found.status = e.observe(p, entry, at)
 	} else if !p.rereading {
-		found.status = p.standing
+		found.status = &p.standing
 	}
 
 	// Without one of these, a second pass could not tell that the record is done.

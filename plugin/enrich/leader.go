@@ -28,7 +28,7 @@ func (e *Enricher) observe(p *process, entry *parser.Entry, at int64) *election.
 		e.stats.changed(p)
 		e.stats.spoke(p)
 	}
-	status := p.standing
+	status := &p.standing
 	if concerns || status.State == election.RenewalFailing { // or else nothing can change
 		status = e.advance(p, entry, at)
 	}
@@ -41,7 +41,7 @@ func (e *Enricher) advance(p *process, entry *parser.Entry, at int64) *election.
 	p.election.RenewDeadline = e.options.renewDeadline
 	e.status = p.election.Observe(entry, time.UnixMicro(at))
 	if p.election.Revision() != revision {
-		*p.standing, p.changedAt, e.unsaved = p.election.Status(), max(p.changedAt, at), true
+		p.standing, p.changedAt, e.unsaved = p.election.Status(), max(p.changedAt, at), true
 		e.streams.rerank(p)
 		e.stats.changed(p)
 	}

@@ -102,7 +102,7 @@ func (s *stats) changed(p *process) {
 			s.show(c.lease, election.Unknown, p.seenAt)
 		}
 	}
-	p.claims = make([]claim, 0, 1)
+	p.claims = p.onlyClaim[:0]
 	for name, state := range p.election.Leases() {
 		p.claims = append(p.claims, claim{s.lease(name), state})
 	}

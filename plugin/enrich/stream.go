@@ -35,7 +35,7 @@ type process struct {
 	stream   *stream
 	pid      int64
 	election *election.Process // nil until it logs something of an election
-	standing *election.Status  // election.Status(), which ordinary records share
+	standing election.Status   // election.Status(), which ordinary records share
 
 	// Times of its lines, in Unix microseconds.
 	seenAt     int64
@@ -43,9 +43,10 @@ type process struct {
 	restoredAt int64 // changedAt, as restored: older lines are being read again
 	rereading  bool  // the last line was one of those
 
-	rank   rank
-	place  *list.Element // in the table's list for rank
-	claims []claim       // for the metrics; nil until worked out
+	rank      rank
+	place     *list.Element // in the table's list for rank
+	claims    []claim       // for the metrics; nil until worked out
+	onlyClaim [1]claim      // room for the usual one, without a second cache miss
 }
 
 func newStream(key string) *stream {
@@ -53,8 +54,7 @@ func newStream(key string) *stream {
 }
 
 func (p *process) setElection(state *election.Process) {
-	standing := state.Status()
-	p.election, p.standing = state, &standing
+	p.election, p.standing = state, state.Status()
 }
 
 // sawHeader makes pid the stream's current process. The stream's first header

@@ -17,7 +17,7 @@ const longestRepeated = 30 * steadyPerSecond
 func (b *bench) compare(w workload) error {
 	w.file = cmp.Or(w.file, "input.log")
 	for _, c := range w.contenders {
-		if err := b.verify(w, c); err != nil {
+		if err := b.verify(w.seenBy(c), c); err != nil {
 			return fmt.Errorf("%s: %w", c.name, err)
 		}
 	}
@@ -25,15 +25,19 @@ func (b *bench) compare(w workload) error {
 	if w.delivery == steadyRate && w.lines > longestRepeated {
 		rounds = 1
 	}
-	if err := b.prepareInput(w); err != nil {
-		return err
+	for i, c := range w.contenders {
+		if i == 0 || c.line != nil {
+			if err := b.prepareInput(w.seenBy(c)); err != nil {
+				return err
+			}
+			defer os.Remove(filepath.Join(b.dir, w.seenBy(c).file))
+		}
 	}
-	defer os.Remove(filepath.Join(b.dir, w.file))
 
 	cpu, memory := make([][]float64, len(w.contenders)), make([][]float64, len(w.contenders))
 	for range rounds {
 		for i, c := range w.contenders {
-			used, _, err := b.runFluentBit(w, c, "Name null")
+			used, _, err := b.runFluentBit(w.seenBy(c), c, "Name null")
 			if err != nil {
 				return fmt.Errorf("%s: %w", c.name, err)
 			}

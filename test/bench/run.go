@@ -71,7 +71,7 @@ func (b *bench) runFluentBit(w workload, c contender, output string) (usage, str
 		return usage{}, "", err
 	}
 	cmd := exec.Command(b.host.Path, "-c", "bench.conf")
-	if c == klog { // the others must not pay for loading it
+	if c.filter == klog.filter { // the others must not pay for loading it
 		cmd.Args = append(cmd.Args, "-e", b.library)
 	}
 	var stdout strings.Builder

@@ -26,14 +26,15 @@ type contender struct {
 	name   string
 	filter string // the body of a [FILTER] section
 	proof  string // in its output if it has worked on klog
+	line   source // replaces the workload's, if not nil
 }
 
 var (
 	none  = contender{name: "no filter"}
-	klog  = contender{"klog", "Name klog", `"source_file":"`}
-	regex = contender{"regex parser", "Name parser\nKey_Name log\nParser klog\nReserve_Data On\nPreserve_Key On", `"source_file":"`}
-	json  = contender{"JSON parser", "Name parser\nKey_Name log\nParser json\nReserve_Data On\nPreserve_Key On", `"caller":"`}
-	lua   = contender{"Lua", "Name lua\nScript klog.lua\nCall enrich", `"source_file":"`}
+	klog  = contender{name: "klog", filter: "Name klog", proof: `"source_file":"`}
+	regex = contender{name: "regex parser", filter: "Name parser\nKey_Name log\nParser klog\nReserve_Data On\nPreserve_Key On", proof: `"source_file":"`}
+	json  = contender{name: "JSON parser", filter: "Name parser\nKey_Name log\nParser json\nReserve_Data On\nPreserve_Key On", proof: `"caller":"`}
+	lua   = contender{name: "Lua", filter: "Name lua\nScript klog.lua\nCall enrich", proof: `"source_file":"`}
 )
 
 // delivery is how lines reach Fluent Bit.
@@ -70,6 +71,8 @@ const (
 func (b *bench) workloads() []workload {
 	text := cycle(b.logs.text)
 	cri := func(i int) string { return "2026-12-25T11:42:43.529884123Z stderr F " + text(i) }
+	manyStreams := klog
+	manyStreams.name, manyStreams.line = "klog, 10,000", leaders(b.logs.text, 10000)
 	oursAlone := []contender{none, klog}
 	withRegex := []contender{none, klog, regex}
 	withAll := []contender{none, klog, regex, lua}
@@ -86,10 +89,12 @@ func (b *bench) workloads() []workload {
 		{name: "one-record", title: "Text klog, chunks of one record", line: text, lines: b.lines / 4, delivery: oneAtATime, contenders: withRegex},
 		{name: "steady", title: fmt.Sprintf("Text klog at %d records a second", steadyPerSecond), line: text, lines: b.lines / 2, delivery: steadyRate, input: largeBuffers, contenders: withRegex},
 		{name: "steady-long", title: "The same for ten times as long, one round", line: text, lines: b.lines * 5, delivery: steadyRate, input: largeBuffers, contenders: oursAlone},
-		{name: "steady-streams", title: "The same rate from 10,000 leaders", line: leaders(b.logs.text, 10000), lines: b.lines / 2, delivery: steadyRate, input: largeBuffers, contenders: oursAlone},
+		{name: "steady-streams", title: "The same rate from 10,000 leaders", line: manyStreams.line, lines: b.lines / 2, delivery: steadyRate, input: largeBuffers, contenders: oursAlone},
 		{name: "tenfold", title: "Text klog, ten times the lines", line: text, lines: b.lines * 10, input: largeBuffers, contenders: oursAlone},
-		{name: "streams-1", title: "Ordinary lines of one leader", line: leaders(b.logs.text, 1), lines: b.lines, input: largeBuffers, contenders: oursAlone},
-		{name: "streams-10000", title: "The same lines from 10,000 leaders, in turn", line: leaders(b.logs.text, 10000), lines: b.lines, input: largeBuffers, contenders: oursAlone},
+		{
+			name: "streams", title: "Ordinary lines of one leader, and of 10,000 in turn", lines: b.lines, input: largeBuffers,
+			line: leaders(b.logs.text, 1), contenders: []contender{none, klog, manyStreams},
+		},
 	}
 }
 
@@ -111,4 +116,12 @@ func leaders(lines []string, count int) source {
 		}
 		return fmt.Sprintf("%s%7d%s", line[:pidStart], 1+i%count, line[pidEnd:])
 	}
+}
+
+// seenBy returns the workload with the input that c gets.
+func (w workload) seenBy(c contender) workload {
+	if c.line != nil {
+		w.file, w.line = "own-"+w.file, c.line
+	}
+	return w
 }

@@ -1,0 +1,24 @@
+package parser
+
+import (
+	"bytes"
+	"testing"
+)
+
+func TestWordScansMissNoPosition(t *testing.T) {
+	for size := range 120 {
+		plain := bytes.Repeat([]byte(`t"s`), size)[:size]
+		if hasTimeKey(plain) || !isASCII(plain) {
+			t.Fatalf("something is found in %s", plain)
+		}
+		for i := range size {
+			text := bytes.Clone(plain)
+			if copy(text[i:], `ts"`); hasTimeKey(text) != bytes.Contains(text, []byte(`ts"`)) {
+				t.Fatalf("hasTimeKey is wrong for %s", text)
+			}
+			if text[i] = 0x80; isASCII(text) {
+				t.Fatalf("%q is taken for ASCII", text)
+			}
+		}
+	}
+}
