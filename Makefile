@@ -1,6 +1,8 @@
 MODULE  := github.com/fluentbitklog/fluent-bit-klog
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 LDFLAGS := -s -w -X $(MODULE)/internal/version.Version=$(VERSION)
+# notfastpath leaves out 1 MB of a codec that fluent-bit-go links and we never call.
+PLUGIN_FLAGS := -trimpath -ldflags '$(LDFLAGS)' -tags notfastpath -buildmode=c-shared
 
 GOLANGCI_LINT := dist/tools/golangci-lint-v2.15.0
 FUZZTIME      ?= 10m
@@ -15,7 +17,7 @@ FIRST_FLUENT_BIT = $(or $(firstword $(subst :, ,$(subst $(comma), ,$(FLUENT_BIT)
 .PHONY: build run test lint fuzz bench soak help clean
 
 build: ## Build the plugin and klogctl into dist/
-	CGO_ENABLED=1 go build -trimpath -ldflags '$(LDFLAGS)' -buildmode=c-shared -o dist/flb-filter_klog.so ./plugin
+	CGO_ENABLED=1 go build $(PLUGIN_FLAGS) -o dist/flb-filter_klog.so ./plugin
 	@rm -f dist/flb-filter_klog.h
 	@ln -sf flb-filter_klog.so dist/out_klog_forward.so
 	@cp conf/klog-multiline.conf dist/
@@ -65,4 +67,4 @@ help: ## List the targets
 clean: ## Remove dist/
 	rm -rf dist
 
--include build/dist.mk test/sinks/sinks.mk
+include build/dist.mk test/sinks/sinks.mk

@@ -14,7 +14,7 @@ STAGES := $(ARCHES:%=stage-%)
 # dist/linux-ARCH holds what an archive and the image have in common.
 $(STAGES): stage-%:
 	rm -rf dist/linux-$*
-	GOOS=linux GOARCH=$* CGO_ENABLED=1 CC=$(CC_$*) go build -trimpath -ldflags '$(LDFLAGS)' -buildmode=c-shared -o dist/linux-$*/flb-filter_klog.so ./plugin
+	GOOS=linux GOARCH=$* CGO_ENABLED=1 CC=$(CC_$*) go build $(PLUGIN_FLAGS) -o dist/linux-$*/flb-filter_klog.so ./plugin
 	GOOS=linux GOARCH=$* CGO_ENABLED=0 go build -trimpath -ldflags '$(LDFLAGS)' -o dist/linux-$*/klogctl ./cmd/klogctl
 	rm dist/linux-$*/flb-filter_klog.h
 	build/check-glibc dist/linux-$*/flb-filter_klog.so
