@@ -46,9 +46,6 @@ func (e *Enricher) bequeath() {
 			}
 		}
 		if len(s.processes) > 0 {
-			if older := left.streams[s.key]; older != nil {
-				left.remove(older)
-			}
 			s.formerly = e.asOwner()
 			left.add(s)
 		}
@@ -87,9 +84,6 @@ func (e *Enricher) inheritStateFile() {
 	if left := estate.byPrefix[e.options.prefix]; left != nil {
 		for _, s := range left.inOrder() {
 			if s.formerly.stateFile == e.file.Path() || e.streams.streams[s.key] != nil {
-				if older := e.streams.streams[s.key]; older != nil {
-					e.streams.remove(older)
-				}
 				left.remove(s)
 				e.streams.add(s)
 			}

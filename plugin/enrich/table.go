@@ -55,8 +55,11 @@ func (t *table) find(key []byte) *stream {
 	return t.streams[string(key)]
 }
 
-// add takes in a stream with the processes that it has.
+// add takes in a stream with the processes that it has, in place of any with its key.
 func (t *table) add(s *stream) {
+	if older := t.streams[s.key]; older != nil {
+		t.remove(older)
+	}
 	t.streams[s.key] = s
 	for _, p := range s.inOrder() {
 		t.link(p)

@@ -69,18 +69,17 @@ type Snippet struct {
 // NewSnippet returns the Snippet of some strings in a row.
 func NewSnippet(texts ...string) (s Snippet) {
 	for _, text := range texts {
-		s.all = AppendString(s.all, text)
+		s.hold(AppendString(s.all, text))
 	}
-	copy(s.short[:], s.all)
-	s.size = len(s.all)
 	return s
 }
 
 // Set makes s the Snippet of one string, without allocating again.
-func (s *Snippet) Set(text []byte) {
-	s.all = AppendString(s.all[:0], text)
-	copy(s.short[:], s.all)
-	s.size = len(s.all)
+func (s *Snippet) Set(text []byte) { s.hold(AppendString(s.all[:0], text)) }
+
+func (s *Snippet) hold(encoded []byte) {
+	s.all, s.size = encoded, len(encoded)
+	copy(s.short[:], encoded)
 }
 
 // AppendTo appends the bytes. It may overwrite some of dst's spare capacity:
