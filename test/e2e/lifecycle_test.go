@@ -2,11 +2,41 @@ package e2e_test
 
 import (
 	"fmt"
+	"os"
 	"os/exec"
 	"strings"
 	"syscall"
 	"testing"
 )
+
+func TestOnlyGoThreadsGetATimerSlack(t *testing.T) {
+	onEachHost(t, func(t *testing.T, r *rig) {
+		r.configureFilters(klog())
+		r.start()
+		r.passLines("a", logLine(1, 0, working))
+		read := func(path string) string {
+			data, err := os.ReadFile(path)
+			if err != nil {
+				t.Skip("another process's timer slack cannot be read: ", err)
+			}
+			return strings.TrimSpace(string(data))
+		}
+		threads, err := os.ReadDir(fmt.Sprintf("/proc/%d/task", r.Pid()))
+		must(t, err)
+		usual, slackened := read("/proc/self/timerslack_ns"), 0
+		for _, thread := range threads {
+			name, slack := read("/proc/"+thread.Name()+"/comm"), read("/proc/"+thread.Name()+"/timerslack_ns")
+			if isHosts := strings.HasPrefix(name, "flb-") || thread.Name() == fmt.Sprint(r.Pid()); isHosts && slack != usual {
+				t.Errorf("the thread %s has a slack of %s ns, not %s", name, slack, usual)
+			} else if slack == "10000000" {
+				slackened++
+			}
+		}
+		if slackened == 0 {
+			t.Error("no thread has the slack")
+		}
+	})
+}
 
 func TestReloadsLeakNoMoreThanWithoutThePlugin(t *testing.T) {
 	onEachHost(t, func(t *testing.T, r *rig) {
