@@ -29,6 +29,13 @@ func (p *Process) changed() {
 
 // leaseFor returns the lease that m is about, or nil if that cannot be told.
 func (p *Process) leaseFor(m *message) *lease {
+	if full := m.captures[slotLease]; full != nil { // spares most messages an allocation
+		for i := range p.leases {
+			if l := &p.leases[i]; l.Full == string(full) && l.Short == "" {
+				return l
+			}
+		}
+	}
 	name := m.lease()
 	if name != (leaseName{}) {
 		return p.leaseCalled(name)

@@ -69,6 +69,13 @@ func (p *pattern) prefix() []byte { return p.literals[0] }
 
 func (p *pattern) suffix() []byte { return p.literals[len(p.literals)-1] }
 
+// mayMatch turns most other text away by the bytes around the prefix's end.
+func (p *pattern) mayMatch(text []byte) bool {
+	prefix := p.prefix()
+	n := len(prefix)
+	return n == 0 || n <= len(text) && text[n-1] == prefix[n-1] && (len(p.slots) > 0 || n == len(text) || text[n] == '\n')
+}
+
 // match never backtracks: each placeholder ends where the next literal first occurs.
 func (p *pattern) match(text []byte, found *captures) bool {
 	text, ok := bytes.CutPrefix(text, p.prefix())
@@ -80,7 +87,9 @@ func (p *pattern) match(text []byte, found *captures) bool {
 		return len(text) == 0 || text[0] == '\n'
 	}
 	if p.slots[last] != slotErr {
-		text, _, _ = bytes.Cut(text, []byte("\n"))
+		if end := bytes.IndexByte(text, '\n'); end >= 0 {
+			text = text[:end]
+		}
 	}
 	for i, s := range p.slots {
 		if i == last {

@@ -1,7 +1,6 @@
 package election
 
 import (
-	"bytes"
 	"encoding/binary"
 	"strings"
 
@@ -10,7 +9,6 @@ import (
 
 // rule is a compiled wording.
 type rule struct {
-	prefix string // the literal text that the message starts with
 	*wording
 	message pattern
 	keys    []string
@@ -19,24 +17,38 @@ type rule struct {
 
 // ruleIndex lets the many entries that are not about an election learn so in a
 // few comparisons: most have no rule under the hash of either end of their text.
+// A rule is in the first table for which it has enough literal text.
 type ruleIndex struct {
 	// The tables give positions in lists, and are bytes so as to stay in cache.
-	byStart [1 << hashBits]uint8 // patterns that start with endBytes of literal text
-	byEnd   [1 << hashBits]uint8 // others that end so
-	lists   [256][]rule          // the first is empty
-	used    uint8
-	others  []rule
+	byStart, byShortStart, byEnd [1 << hashBits]uint8
+	byFile, byFirstByte          [256]uint8
+
+	lists [256][]rule // the first is empty
+	used  uint8
 }
 
 const (
-	endBytes = 6 // no message is shorter
-	hashBits = 11
+	// endBytes gets past what many messages share, such as "FLAG: --" and "controller".
+	endBytes   = 12
+	shortBytes = 6
+	wordBytes  = 8
+	hashBits   = 11
 )
 
+func word(text []byte) uint64 { return binary.LittleEndian.Uint64(text) }
+
+func hash(bits uint64) uint64 { return bits * 0x9e3779b97f4a7c15 >> (64 - hashBits) }
+
 // hashEnd hashes the first endBytes of text.
-func hashEnd(text []byte) uint64 {
-	bits := uint64(binary.LittleEndian.Uint32(text)) | uint64(binary.LittleEndian.Uint16(text[4:]))<<32
-	return bits * 0x9e3779b97f4a7c15 >> (64 - hashBits)
+func hashEnd(text []byte) uint64 { return hash(word(text) + word(text[endBytes-wordBytes:])) }
+
+func hashShort(start uint64) uint64 { return hash(start << (8 * (wordBytes - shortBytes))) }
+
+// firstWord is word for text that may be shorter.
+func firstWord(text []byte) uint64 {
+	var padded [wordBytes]byte
+	copy(padded[:], text)
+	return word(padded[:])
 }
 
 var rules = indexRules()
@@ -55,7 +67,6 @@ func indexRules() *ruleIndex {
 
 func compile(w *wording, text string) rule {
 	r := rule{wording: w, message: mustCompile(text)}
-	r.prefix = string(r.message.prefix())
 	for _, pair := range w.pairs {
 		key, value, _ := strings.Cut(pair, "=")
 		r.keys, r.values = append(r.keys, key), append(r.values, mustCompile(value))
@@ -65,13 +76,17 @@ func compile(w *wording, text string) rule {
 
 func (index *ruleIndex) add(r rule) {
 	var position *uint8
-	if suffix := r.message.suffix(); len(r.prefix) >= endBytes {
-		position = &index.byStart[hashEnd(r.message.prefix())]
-	} else if len(suffix) >= endBytes {
+	switch prefix, suffix := r.message.prefix(), r.message.suffix(); {
+	case len(prefix) >= endBytes:
+		position = &index.byStart[hashEnd(prefix)]
+	case len(prefix) >= shortBytes:
+		position = &index.byShortStart[hashShort(firstWord(prefix))]
+	case len(suffix) >= endBytes:
 		position = &index.byEnd[hashEnd(suffix[len(suffix)-endBytes:])]
-	} else {
-		index.others = append(index.others, r)
-		return
+	case len(r.file) >= wordBytes:
+		position = &index.byFile[uint8(hash(word([]byte(r.file))))]
+	default:
+		position = &index.byFirstByte[prefix[0]]
 	}
 	if *position == 0 {
 		index.used++
@@ -92,27 +107,32 @@ func Concerns(entry *parser.Entry) bool { return recognize(entry) != nil }
 
 // recognize returns the first rule that entry matches, or nil.
 func recognize(entry *parser.Entry) *rule {
-	text := entry.Message
-	if len(text) < endBytes {
+	text, index := entry.Message, rules
+	var start uint64
+	var positions uint64 // in lists, a byte each; the lowest is tried first
+	if len(text) >= endBytes {
+		start = word(text)
+		positions = uint64(index.byStart[hashEnd(text)]) | uint64(index.byEnd[hashEnd(text[len(text)-endBytes:])])<<16
+	} else {
+		start = firstWord(text)
+	}
+	positions |= uint64(index.byShortStart[hashShort(start)])<<8 | uint64(index.byFirstByte[uint8(start)])<<32
+	if len(entry.File) >= wordBytes {
+		positions |= uint64(index.byFile[uint8(hash(word(entry.File)))]) << 24
+	}
+	if positions == 0 {
 		return nil
 	}
-	starting := rules.lists[rules.byStart[hashEnd(text)]]
-	for i := range starting {
-		r := &starting[i]
-		if n := len(r.prefix); n <= len(text) && r.prefix[n-1] == text[n-1] && string(text[:n]) == r.prefix && r.accepts(entry) {
-			return r
-		}
-	}
-	ending := rules.lists[rules.byEnd[hashEnd(text[len(text)-endBytes:])]]
-	for i := range ending {
-		if r := &ending[i]; bytes.HasSuffix(text, r.message.suffix()) && r.accepts(entry) {
-			return r
-		}
-	}
-	for i := range rules.others {
-		r := &rules.others[i]
-		if (r.prefix == "" && len(entry.File) == len(r.file) || r.prefix != "" && r.prefix[0] == text[0]) && r.accepts(entry) {
-			return r
+	return index.firstMatch(positions, entry)
+}
+
+func (index *ruleIndex) firstMatch(positions uint64, entry *parser.Entry) *rule {
+	for ; positions != 0; positions >>= 8 {
+		list := index.lists[uint8(positions)]
+		for i := range list {
+			if r := &list[i]; r.message.mayMatch(entry.Message) && r.accepts(entry) {
+				return r
+			}
 		}
 	}
 	return nil
