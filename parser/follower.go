@@ -25,10 +25,19 @@ const maxKeptBlock = 16 << 10
 // stream of a process. The zero value is ready to use.
 type Follower struct {
 	expect  expecting
-	header  []byte // the entry's header
+	first   firstLine
 	traceID []byte // "Trace[id]: "
 	block   []byte // the entry so far, while a block is open; empty if given up
 	closed  bool   // the last line closed the entry's last block
+}
+
+// firstLine is what the later lines of an entry share with the first.
+type firstLine struct {
+	severity  Severity
+	hasPID    bool
+	clock     Clock
+	pid, line int64
+	dir, file []byte
 }
 
 // MayContinue is false for most entries, which no later line can belong to.
@@ -56,15 +65,18 @@ func (f *Follower) Begin(entry *Entry, line []byte) {
 	} else {
 		return
 	}
-	f.header = append(f.header[:0], headerOf(line)...)
+	f.first = firstLine{
+		entry.Severity, entry.HasPID, entry.Clock, entry.PID, entry.Line,
+		copyTo(f.first.dir, entry.Dir), copyTo(f.first.file, entry.File),
+	}
 }
 
-// headerOf returns the start of a line that is known to have a header.
-func headerOf(line []byte) []byte {
-	line = trimGlogWarning(trimLineEnd(line))
-	var entry Entry
-	body, _ := entry.readHeader(line)
-	return line[:len(line)-len(body)]
+// copyTo is bytes.Clone that uses buffer again.
+func copyTo(buffer, text []byte) []byte {
+	if len(text) == 0 {
+		return bytes.Clone(text)
+	}
+	return append(buffer[:0], text...)
 }
 
 // Open reports whether the next line may continue an entry.
@@ -183,8 +195,10 @@ func (p *Parser) ParseContinuation(f *Follower, line []byte) *Entry {
 	if f.closed && len(f.block) > 0 {
 		p.parseText(f.block)
 	} else {
-		p.parseText(f.header)
-		entry.Message, entry.Partial = nil, f.closed
+		h := &f.first
+		p.begin(Continuation)
+		entry.Severity, entry.Clock, entry.PID, entry.HasPID = h.severity, h.clock, h.pid, h.hasPID
+		entry.Dir, entry.File, entry.Line, entry.Partial = h.dir, h.file, h.line, f.closed
 	}
 	entry.Format, entry.Body = Continuation, nil
 	if line = trimLineEnd(line); len(line) <= maxTextBytes {

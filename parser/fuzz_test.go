@@ -31,6 +31,9 @@ func FuzzParse(f *testing.F) {
 		if ok {
 			checkEntry(t, fresh)
 		}
+		if rest, isText := bytes.CutPrefix(text, []byte(header)); isText && body(reused.ParseBody(rest)) != body(fresh) {
+			t.Fatal("ParseBody differs from Parse")
+		}
 		if rest, isUsual := bytes.CutPrefix(text, []byte(`{"ts":`)); isUsual {
 			slow, okSlow := reused.Parse(append([]byte(`{ "ts":`), rest...)) // the space avoids the fast path
 			if ok != okSlow || ok && (body(fresh) != body(slow) || jsonHeader(fresh) != jsonHeader(slow)) {

@@ -46,6 +46,25 @@ func (p *Parser) Parse(line []byte) (*Entry, bool) {
 	return nil, false
 }
 
+// ParseBody reads what follows a text header, for a caller that has dealt with
+// the header itself. The entry has none of a header's fields.
+func (p *Parser) ParseBody(body []byte) *Entry {
+	entry := p.begin(Text)
+	if body = trimLineEnd(body); len(body) > maxTextBytes {
+		entry.Partial = true
+		return entry
+	}
+	if !isASCII(body) {
+		body = p.validUTF8(body)
+	}
+	if entry.Body = body; isPrintf(body) {
+		entry.Message = body
+	} else {
+		p.readBody(body)
+	}
+	return entry
+}
+
 // Release drops the Parser's references to the lines it has read, and any
 // large buffer. Call it before freeing memory that held them.
 func (p *Parser) Release() {

@@ -16,20 +16,38 @@ const (
 
 func word(text []byte) uint64 { return binary.LittleEndian.Uint64(text) }
 
+// bytesBelow marks, by their high bits, the bytes of w that are less than limit.
+// Only the first mark is sure to be right.
+func bytesBelow(w uint64, limit byte) uint64 { return (w - uint64(limit)*everyByte) &^ w & highBits }
+
+// firstMark returns the index of the first marked byte, or 8.
+func firstMark(marks uint64) int { return bits.TrailingZeros64(marks) >> 3 }
+
 // isASCII has fewer branches than utf8.Valid.
 func isASCII(text []byte) bool {
 	var seen uint64
-	if len(text) < 32 {
+	switch n := len(text); {
+	case n >= 32:
+		last := text[n-32:]
+		for ; len(text) > 64; text = text[64:] {
+			seen |= fourWords(text) | fourWords(text[32:])
+		}
+		if len(text) > 32 {
+			seen |= fourWords(text)
+		}
+		seen |= fourWords(last)
+	case n >= 16:
+		seen = word(text) | word(text[8:]) | word(text[n-16:]) | word(text[n-8:])
+	default:
 		for _, c := range text {
 			seen |= uint64(c)
 		}
-		return seen&highBits == 0
 	}
-	last := text[len(text)-32:]
-	for ; len(text) > 32; text = text[32:] {
-		seen |= word(text) | word(text[8:]) | word(text[16:]) | word(text[24:])
-	}
-	return (seen|word(last)|word(last[8:])|word(last[16:])|word(last[24:]))&highBits == 0
+	return seen&highBits == 0
+}
+
+func fourWords(text []byte) uint64 {
+	return word(text) | word(text[8:]) | word(text[16:]) | word(text[24:])
 }
 
 // digitsAs matches the start of text against a word such as "00:00:00", where
