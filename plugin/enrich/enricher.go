@@ -4,6 +4,7 @@
 package enrich
 
 import (
+	"cmp"
 	"fmt"
 	"runtime/debug"
 	"sync"
@@ -17,11 +18,12 @@ import (
 
 // Enricher is one instance of the filter. It is safe for concurrent use.
 type Enricher struct {
-	options      Options
-	names        *names
-	vocabulary   vocabulary
-	logMeansMore bool            // the key "log" is in the vocabulary
-	file         *statefile.File // nil without state_file
+	options       Options
+	names         *names
+	vocabulary    vocabulary
+	readsPlainLog bool            // "log" is the text's key, and means nothing else
+	file          *statefile.File // nil without state_file
+	shortcut      shortcut
 
 	mu      sync.Mutex
 	streams *table
@@ -41,6 +43,8 @@ type Enricher struct {
 	tagStream *stream // the stream of records with none of stream_keys, once found
 	scratch   []byte  // for resolveCollisions
 	merged    []byte  // a merged record, as JSON again
+	precedent precedent
+	routine   routine
 }
 
 // New returns an Enricher, which must be closed. warn is told of trouble with
@@ -56,7 +60,8 @@ func New(options Options, warn func(message string)) (*Enricher, error) {
 		// A low max_fields must not hide a lease from the election.
 		parser: parser.Parser{MaxPairs: max(options.maxFields, parser.DefaultMaxPairs)},
 	}
-	e.logMeansMore = e.vocabulary.lookUp([]byte("log")) != nil
+	e.readsPlainLog = cmp.Or(options.key, "log") == "log" && e.vocabulary.lookUp([]byte("log")) == nil
+	e.shortcut = newShortcut(&options, e.writer)
 	e.streams = newTable(options.maxStreams, e.evicted)
 	if options.leader == leaderOff {
 		return e, nil
@@ -111,20 +116,31 @@ func (e *Enricher) enrichEvents(out, tag, chunk []byte) []byte {
 	e.open.selectTag(tag)
 	copied, skipped := 0, 0 // chunk[:copied] is in out
 	for e.events.Reset(chunk); e.events.Next(); {
-		if len(e.events.Members) == 0 {
-			continue
-		}
 		var found finding
-		if !e.examine(&found) {
+		var text []byte
+		if e.isPlainLine() {
+			found.source = &e.events.Members[0]
+			text = e.events.Text(found.source)
+		} else {
+			found.source, text = e.findText()
+		}
+
+		switch start, _ := e.events.Span(); {
+		case e.precedent.stream != nil && e.examineRoutine(found.source, text):
+			out = e.writeRoutine(out, found.source)
+		case len(e.events.Members) == 0:
+			continue
+		case e.examine(&found, text):
+			out = e.write(append(out, chunk[copied:start]...), &found)
+			injectFault(found.entry)
+		default:
 			skipped++
 			continue
 		}
-		start, end := e.events.Span()
-		if start > copied {
-			out = append(out, chunk[copied:start]...)
+		if e.precedent.stream != nil && e.precedent.coversLines {
+			out = e.appendRoutineLines(out)
 		}
-		out, copied = e.write(out, &found), end
-		injectFault(&found)
+		_, copied = e.events.Span()
 	}
 	e.stats.skipped.Add(skipped)
 	if copied == 0 {
@@ -135,7 +151,7 @@ func (e *Enricher) enrichEvents(out, tag, chunk []byte) []byte {
 
 // release drops all references to the host's memory, and large buffers.
 func (e *Enricher) release() {
-	e.tag, e.tagStream = nil, nil
+	e.tag, e.tagStream, e.precedent.stream, e.routine = nil, nil, nil, routine{}
 	e.events.Reset(nil)
 	e.parser.Release()
 	e.merged, e.streamKey, e.scratch = keepIfSmall(e.merged), keepIfSmall(e.streamKey), keepIfSmall(e.scratch)

@@ -12,19 +12,19 @@ type finding struct {
 	source *event.Member    // the text's member; nil for a merged record
 	time   int64            // the line's own, or noTime
 	status *election.Status // nil if there is no election state
+
+	removed *event.Member // set by appendOriginal if it leaves one out
 }
+
+// isPlainLine is true only if the current record has its text and no other key.
+func (e *Enricher) isPlainLine() bool { return e.events.IsLine() && e.readsPlainLog }
 
 // examine decides what the current record is, and moves its stream on.
 // It reports whether there is anything to add.
-func (e *Enricher) examine(found *finding) bool {
-	var text []byte
+func (e *Enricher) examine(found *finding, text []byte) bool {
 	var entry *parser.Entry
 	var isKlog bool
-	onlyLine := len(e.events.Members) == 1 && e.options.key == "" && string(e.events.Key(&e.events.Members[0])) == "log"
-	if onlyLine { // as from a plain file
-		found.source = &e.events.Members[0]
-		text = e.events.Text(found.source)
-	} else if text = e.findText(found); e.mayBeMerged(found.source) && e.hasKeysOfJSONKlog() {
+	if !e.isPlainLine() && e.mayBeMerged(found.source) && e.hasKeysOfJSONKlog() {
 		if entry, isKlog = e.parser.Parse(e.unmerge()); isKlog {
 			found.source = nil
 		}
@@ -37,7 +37,7 @@ func (e *Enricher) examine(found *finding) bool {
 		return false
 	}
 
-	if e.record.keys = (keys{}); !onlyLine || e.logMeansMore {
+	if e.record.keys = (keys{}); !e.isPlainLine() {
 		e.record.inspect(&e.events, e.vocabulary)
 	}
 	if e.record.taken&markFields != 0 {
@@ -54,22 +54,21 @@ func (e *Enricher) examine(found *finding) bool {
 	return e.options.leader == leaderAll && e.examineForeign(found, s, text)
 }
 
-// findText returns the record's text, or nil if it has none or that is no string.
-func (e *Enricher) findText(found *finding) []byte {
+// findText returns the record's text and its member, or nil if it has none or
+// that is no string.
+func (e *Enricher) findText() (*event.Member, []byte) {
 	var member *event.Member
 	if e.options.key != "" {
 		member = findMember(&e.events, e.options.key)
 	} else {
 		member = findUsualText(&e.events)
 	}
-	if member == nil {
-		return nil
+	if member != nil {
+		if text := e.events.Text(member); text != nil {
+			return member, text
+		}
 	}
-	text := e.events.Text(member)
-	if text != nil {
-		found.source = member
-	}
-	return text
+	return nil, nil
 }
 
 func (e *Enricher) examineKlog(found *finding, entry *parser.Entry, text []byte) {
@@ -93,6 +92,8 @@ func (e *Enricher) examineKlog(found *finding, entry *parser.Entry, text []byte)
 	}
 	if entry.MayContinue() {
 		e.open.begin(slot, s.pid, found, text)
+	} else if entry.Format == parser.Text {
+		e.setPrecedent(s, found, text)
 	}
 }
 

@@ -2,13 +2,15 @@
 
 package enrich
 
+import "github.com/fluentbitklog/fluent-bit-klog/parser"
+
 // injectFault lets the tests provoke a fault with a log line. It is built only
 // with the tag faultinject, which no release has.
-func injectFault(found *finding) {
-	if found.entry == nil {
+func injectFault(entry *parser.Entry) {
+	if entry == nil {
 		return
 	}
-	switch string(found.entry.Message) {
+	switch string(entry.Message) {
 	case "injected fault: panic":
 		panic("injected fault")
 	case "injected fault: nil dereference":

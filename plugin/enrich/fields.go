@@ -1,6 +1,9 @@
 package enrich
 
-import "strings"
+import (
+	"math/bits"
+	"strings"
+)
 
 // field is one of the keys that the filter adds. They are written in this order.
 type field uint8
@@ -76,6 +79,8 @@ const (
 )
 
 func (s fieldSet) has(f field) bool { return s&(1<<f) != 0 }
+
+func (s fieldSet) count() int { return bits.OnesCount32(uint32(s)) }
 
 // names are the fields' keys under one configuration.
 type names struct {

@@ -2,4 +2,6 @@
 
 package enrich
 
-func injectFault(*finding) {}
+import "github.com/fluentbitklog/fluent-bit-klog/parser"
+
+func injectFault(*parser.Entry) {}

@@ -183,6 +183,7 @@ func FuzzEnrich(f *testing.F) {
 			asLines = append(asLines, chunks.Plain(start, "log", string(line))...)
 		}
 		checkPromises(t, options, asLines, open(t, options...).filter(asLines))
+		compareWithLongWay(t, shortcutOptions[int(choice)%len(shortcutOptions)], asLines)
 
 		out, changed, err := open(t, options...).Enrich(nil, nil, data)
 		if err != nil && (changed || strings.HasPrefix(err.Error(), "panic")) {

@@ -42,7 +42,8 @@ func (s *stamp) setMinute(at int64) bool {
 		return false
 	}
 	var buffer [2 * len(timeLayout)]byte
-	s.text.Set(minute.AppendFormat(buffer[:0], timeLayout))
+	text := minute.AppendFormat(buffer[:0], time.RFC3339) // the one layout that is quick
+	s.text.Set(append(text[:len(text)-len("Z")], ".000000Z"...))
 	s.minute, s.known = minute.UnixMicro(), true
 	return true
 }
@@ -52,15 +53,16 @@ func (s *stamp) appendTo(out []byte) []byte {
 	out = s.text.AppendTo(out)
 	seconds := (*[len("05.000000Z")]byte)(out[len(out)-len("05.000000Z"):])
 	high, low := s.elapsed/10000, s.elapsed%10000
-	*(*[2]byte)(seconds[0:]) = digitPairs[high/100]
-	*(*[2]byte)(seconds[3:]) = digitPairs[high%100]
-	*(*[2]byte)(seconds[5:]) = digitPairs[low/100]
-	*(*[2]byte)(seconds[7:]) = digitPairs[low%100]
+	*(*[2]byte)(seconds[0:]) = digitPairs[uint8(high/100)]
+	*(*[2]byte)(seconds[3:]) = digitPairs[uint8(high%100)]
+	*(*[2]byte)(seconds[5:]) = digitPairs[uint8(low/100)]
+	*(*[2]byte)(seconds[7:]) = digitPairs[uint8(low%100)]
 	return out
 }
 
-var digitPairs = func() (pairs [100][2]byte) {
-	for n := range pairs {
+// digitPairs is long enough for a byte to index it unchecked.
+var digitPairs = func() (pairs [256][2]byte) {
+	for n := range 100 {
 		pairs[n] = [2]byte{byte('0' + n/10), byte('0' + n%10)}
 	}
 	return pairs

@@ -2,7 +2,6 @@ package enrich
 
 import (
 	"cmp"
-	"container/list"
 	"crypto/sha256"
 	"encoding/binary"
 	"maps"
@@ -10,6 +9,7 @@ import (
 	"time"
 
 	"github.com/fluentbitklog/fluent-bit-klog/parser/election"
+	"github.com/fluentbitklog/fluent-bit-klog/plugin/event"
 )
 
 const (
@@ -30,12 +30,16 @@ type stream struct {
 	formerly owner // set while the stream waits out a reload
 }
 
-// process is the records of a stream that share a pid.
+// process is the records of a stream that share a pid. What every record needs
+// comes first, to take few cache lines.
 type process struct {
 	stream   *stream
 	pid      int64
 	election *election.Process // nil until it logs something of an election
-	standing election.Status   // election.Status(), which ordinary records share
+
+	older, newer *process // in the table's queue for rank
+	claims       []claim  // for the metrics; nil until worked out
+	onlyClaim    [1]claim // room for the usual one
 
 	// Times of its lines, in Unix microseconds.
 	seenAt     int64
@@ -44,17 +48,18 @@ type process struct {
 	rereading  bool  // the last line was one of those
 
 	rank      rank
-	place     *list.Element // in the table's list for rank
-	claims    []claim       // for the metrics; nil until worked out
-	onlyClaim [1]claim      // room for the usual one, without a second cache miss
+	isEncoded bool
+	encoded   event.Block     // the fields for standing, if isEncoded
+	standing  election.Status // election.Status(), which ordinary records share
 }
 
 func newStream(key string) *stream {
 	return &stream{key: key, pid: noPID, processes: make(map[int64]*process, 1)}
 }
 
+// setElection must also follow each change of p.election.
 func (p *process) setElection(state *election.Process) {
-	p.election, p.standing = state, state.Status()
+	p.election, p.standing, p.isEncoded = state, state.Status(), false
 }
 
 // sawHeader makes pid the stream's current process. The stream's first header

@@ -1,7 +1,6 @@
 package enrich
 
 import (
-	"container/list"
 	"iter"
 
 	"github.com/fluentbitklog/fluent-bit-klog/parser/election"
@@ -37,7 +36,7 @@ func rankOf(p *process) rank {
 // A stream goes with its last process.
 type table struct {
 	streams map[string]*stream
-	byRank  [rankCount]list.List // of *process, the least recently used first
+	byRank  [rankCount]queue
 	size    int
 	limit   int
 	evicted func(*process)
@@ -85,7 +84,9 @@ func (t *table) use(s *stream, pid int64) *process {
 		s.processes[pid] = p
 		t.link(p)
 	} else {
-		t.byRank[p.rank].MoveToBack(p.place)
+		peers := &t.byRank[p.rank]
+		peers.remove(p)
+		peers.add(p)
 	}
 	t.last = p
 	t.trim(p)
@@ -111,14 +112,10 @@ func (t *table) trim(current *process) {
 	outranked := 0 // processes of the ranks already trimmed
 	for r := range rankCount {
 		peers := &t.byRank[r]
-		for t.size-outranked > t.limit && peers.Len() > t.limit/10 {
-			oldest := peers.Front().Value.(*process)
-			if oldest == current {
-				break
-			}
-			t.evict(oldest)
+		for t.size-outranked > t.limit && peers.size > t.limit/10 && peers.oldest != current {
+			t.evict(peers.oldest)
 		}
-		outranked += peers.Len()
+		outranked += peers.size
 	}
 }
 
@@ -135,8 +132,8 @@ func (t *table) evict(p *process) {
 func (t *table) all() iter.Seq[*process] {
 	return func(yield func(*process) bool) {
 		for r := range rankCount {
-			for place := t.byRank[r].Front(); place != nil; place = place.Next() {
-				if !yield(place.Value.(*process)) {
+			for p := t.byRank[r].oldest; p != nil; p = p.newer {
+				if !yield(p) {
 					return
 				}
 			}
@@ -158,12 +155,12 @@ func (t *table) inOrder() []*stream {
 
 func (t *table) link(p *process) {
 	p.rank = rankOf(p)
-	p.place = t.byRank[p.rank].PushBack(p)
+	t.byRank[p.rank].add(p)
 	t.size++
 }
 
 func (t *table) unlink(p *process) {
-	t.byRank[p.rank].Remove(p.place)
+	t.byRank[p.rank].remove(p)
 	t.size--
 	if t.last == p {
 		t.last = nil

@@ -1,7 +1,6 @@
 package enrich
 
 import (
-	"math/bits"
 	"unicode/utf8"
 
 	"github.com/fluentbitklog/fluent-bit-klog/parser"
@@ -10,15 +9,7 @@ import (
 
 // write appends the current event to out, with what was found.
 func (e *Enricher) write(out []byte, found *finding) []byte {
-	var without *event.Member
-	var newTime int64 = event.KeepTime
-	if found.entry != nil {
-		if without = e.prepare(found); e.options.useKlogTime {
-			newTime = found.time
-		}
-	}
-	out, growing := e.events.AppendCopy(out, without, newTime)
-
+	out, growing := e.appendOriginal(out, found)
 	fieldsStart := len(out)
 	var ofEntry, ofStatus fieldSet
 	if found.entry != nil {
@@ -30,10 +21,21 @@ func (e *Enricher) write(out []byte, found *finding) []byte {
 	}
 	written := ofEntry | ofStatus
 	if e.record.taken&written != 0 {
-		out, written = e.resolveCollisions(out, fieldsStart, written, without)
+		out, written = e.resolveCollisions(out, fieldsStart, written, found.removed)
 	}
-	growing.Finish(out, bits.OnesCount32(uint32(written)))
+	growing.Finish(out, written.count())
 	return out
+}
+
+// appendOriginal appends the current event, with the changes that the options ask for.
+func (e *Enricher) appendOriginal(out []byte, found *finding) ([]byte, event.Growing) {
+	var newTime int64 = event.KeepTime
+	if found.entry != nil {
+		if found.removed = e.prepare(found); e.options.useKlogTime {
+			newTime = found.time
+		}
+	}
+	return e.events.AppendCopy(out, found.removed, newTime)
 }
 
 // prepare fits a klog entry to the options, and returns the member that the

@@ -8,9 +8,10 @@ import (
 
 // writer appends fields under their usual names.
 type writer struct {
-	wanted fieldSet // all but the omitted
-	keys   [fieldCount]event.Snippet
-	stamp  stamp
+	wanted       fieldSet // all but the omitted
+	keys         [fieldCount]event.Snippet
+	stamp        stamp
+	routineCount int // of routineFields, those wanted
 
 	// Whole fields, key and value, for each value that they can have.
 	severities [parser.Fatal + 1]event.Snippet
@@ -19,7 +20,7 @@ type writer struct {
 }
 
 func newWriter(n *names, omitted fieldSet) *writer {
-	w := &writer{wanted: ^omitted}
+	w := &writer{wanted: ^omitted, routineCount: (routineFields &^ omitted).count()}
 	for f, name := range n.usual {
 		w.keys[f] = event.NewSnippet(name)
 	}
@@ -40,7 +41,7 @@ type selection struct{ wanted, written fieldSet }
 
 // takes reports whether f is to be written, and if so counts it as written.
 func (s *selection) takes(f field, hasValue bool) bool {
-	if !hasValue || !s.wanted.has(f) {
+	if !s.wanted.has(f) || !hasValue {
 		return false
 	}
 	s.written |= 1 << f
@@ -75,6 +76,21 @@ func (w *writer) appendEntry(out []byte, entry *parser.Entry, at int64) ([]byte,
 	if s.takes(fieldVerbosity, entry.HasVerbosity) {
 		out = event.AppendInt(w.keys[fieldVerbosity].AppendTo(out), entry.Verbosity)
 	}
+	if hasPairs(entry) {
+		out, s.written = w.appendPairs(out, entry, s)
+	}
+	if s.takes(fieldPartial, entry.Partial) {
+		out = event.AppendTrue(w.keys[fieldPartial].AppendTo(out))
+	}
+	return out, s.written
+}
+
+func hasPairs(entry *parser.Entry) bool {
+	return len(entry.Pairs) > 0 || entry.Err != nil || entry.Logger != nil
+}
+
+// appendPairs appends pairFields.
+func (w *writer) appendPairs(out []byte, entry *parser.Entry, s selection) ([]byte, fieldSet) {
 	if s.takes(fieldLogger, entry.Logger != nil) {
 		out = event.AppendString(w.keys[fieldLogger].AppendTo(out), entry.Logger)
 	}
@@ -86,9 +102,6 @@ func (w *writer) appendEntry(out []byte, entry *parser.Entry, at int64) ([]byte,
 		for i := range entry.Pairs {
 			out = event.AppendString(event.AppendString(out, entry.Pairs[i].Key), entry.Pairs[i].Value)
 		}
-	}
-	if s.takes(fieldPartial, entry.Partial) {
-		out = event.AppendTrue(w.keys[fieldPartial].AppendTo(out))
 	}
 	return out, s.written
 }

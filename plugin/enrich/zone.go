@@ -47,12 +47,13 @@ type dateCache struct {
 // inUTC is clock.In(time.UTC, near).
 func (c *dateCache) inUTC(clock *parser.Clock, near int64) int64 {
 	sinceMidnight := (int64(clock.Hour)*3600+int64(clock.Minute)*60+int64(clock.Second))*microsPerSecond + int64(clock.Microsecond)
-	// Within these bounds, no other year can be the right one.
-	if t := c.midnight + sinceMidnight; c.day == clock.Day && c.month == clock.Month && c.year == clock.Year &&
-		near-360*microsPerDay < t && t < near+microsPerDay {
+	if t := c.midnight + sinceMidnight; c.day == clock.Day && c.month == clock.Month && c.year == clock.Year && hasRightYear(t, near) {
 		return t
 	}
 	t := clock.In(time.UTC, time.UnixMicro(near)).UnixMicro()
 	*c = dateCache{year: clock.Year, month: clock.Month, day: clock.Day, midnight: t - sinceMidnight}
 	return t
 }
+
+// hasRightYear is true only if no other year than t's can be that of a header read at near.
+func hasRightYear(t, near int64) bool { return near-360*microsPerDay < t && t < near+microsPerDay }

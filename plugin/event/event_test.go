@@ -62,9 +62,19 @@ func checkAgainstOracle(t *testing.T, chunk []byte) {
 	}
 }
 
+// randomLine returns an event as tail writes it, in any version.
+func randomLine(g chunks.Generator) []byte {
+	line := chunks.Plain(time.Unix(g.Int64N(1<<31), 0), "log", strings.Repeat("x", g.IntN(400)))
+	return append([]byte([]string{arrays, wideArrays}[g.IntN(2)]), line[len(arrays):]...)
+}
+
 func randomChunk(g chunks.Generator, events int) []byte {
 	var chunk []byte
 	for range events {
+		if g.IntN(3) == 0 {
+			chunk = append(chunk, randomLine(g)...)
+			continue
+		}
 		var members [][]byte
 		for range g.IntN(20) {
 			key := g.Text("k")
@@ -85,6 +95,34 @@ func TestReaderAgreesWithTheOracle(t *testing.T) {
 		checkAgainstOracle(t, chunk)
 		if pieces := Split(chunk, 1); len(pieces) != 5 {
 			t.Fatalf("read %d of 5 events", len(pieces))
+		}
+	}
+}
+
+func TestLinesAgreeWithTheOracle(t *testing.T) {
+	g := chunks.Generator{Rand: rand.New(rand.NewPCG(6, 6))}
+	for range 50 {
+		event := randomLine(g)
+		want, _ := chunks.Decode(event)
+		text, _ := Value(want[0].Members[0].Value).Text()
+		var r Reader
+		r.Reset(event)
+		line, _ := r.PeekLine()
+		if line.Exists() != (len(text) >= 32) {
+			t.Fatalf("found %t for a text of %d bytes", line.Exists(), len(text))
+		}
+		if line.Exists() {
+			out, countAt := r.AppendLine([]byte("x"), line)
+			out[countAt]++
+			got, err := chunks.Decode(AppendTrue(AppendString(out, "new"))[1:])
+			if err != nil || len(got[0].Members) != 2 || !bytes.Equal(r.LineText(line), text) || r.Next() {
+				t.Fatalf("the copy of %x is %x: %v", event, out[1:], err)
+			}
+		}
+		for i := range min(len(event), 40) {
+			changed := bytes.Clone(event)
+			changed[i]++
+			checkAgainstOracle(t, changed)
 		}
 	}
 }

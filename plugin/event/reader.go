@@ -19,6 +19,15 @@ const (
 	maxKeptMembers = 1024
 )
 
+// The parts of an event, as Fluent Bit's inputs write them.
+const (
+	arrays     = "\x92\x92"
+	wideArrays = "\xdd\x00\x00\x00\x02\xdd\x00\x00\x00\x02" // before version 5
+	timeCode   = "\xd7\x00"
+	timeBytes  = len(timeCode) + 8
+	wideEmpty  = "\xdf\x00\x00\x00\x00"
+)
+
 // Member locates one key and value of a record.
 type Member struct {
 	start, key, value, end int // key equals value if the key is no string
@@ -62,16 +71,17 @@ type Reader struct {
 	timeStart, timeEnd int
 	record             int // where its record starts
 	groupChange        int // 1 at the start of a group, -1 at its end, else 0
+	isLine             bool
 	damaged            bool
 }
 
 // Reset starts on a chunk. Reset(nil) lets go of the last one.
 func (r *Reader) Reset(chunk []byte) {
 	members := r.Members[:0]
-	if cap(members) > maxKeptMembers {
-		members = nil
+	if cap(members) == 0 || cap(members) > maxKeptMembers {
+		members = make([]Member, 0, 8) // moveTo needs one
 	}
-	*r = Reader{Members: members, chunk: chunk}
+	*r = Reader{Members: members, chunk: slices.Clip(chunk)}
 }
 
 // Next moves to the next event. It reports false at the end and at damage.
@@ -79,7 +89,11 @@ func (r *Reader) Next() bool {
 	if r.end == len(r.chunk) || r.damaged {
 		return false
 	}
-	r.start, r.Members = r.end, r.Members[:0]
+	if line, _ := r.PeekLine(); line.Exists() {
+		r.moveTo(line)
+		return true
+	}
+	r.start, r.Members, r.isLine = r.end, r.Members[:0], false
 	r.damaged = !r.readUsualHeader() && !r.readHeader() || !r.readRecord()
 	return !r.damaged
 }
@@ -94,12 +108,6 @@ func (r *Reader) Err() error {
 
 // readUsualHeader is a fast path for [[time, {}], as Fluent Bit's inputs write it.
 func (r *Reader) readUsualHeader() bool {
-	const (
-		arrays     = "\x92\x92"
-		wideArrays = "\xdd\x00\x00\x00\x02\xdd\x00\x00\x00\x02" // before version 5
-		wideEmpty  = "\xdf\x00\x00\x00\x00"
-		timeBytes  = 10
-	)
 	event := r.chunk[r.start:]
 	if len(event) < len(wideArrays)+timeBytes+len(wideEmpty) {
 		return false
@@ -195,10 +203,10 @@ func (r *Reader) readGroupChange() int {
 }
 
 func (r *Reader) extensionTime() (seconds, nanoseconds uint32, ok bool) {
-	if layouts[r.chunk[r.timeStart]].family != ext {
+	if r.timeEnd-r.timeStart < timeBytes { // no number is as long
 		return 0, 0, false
 	}
-	both := binary.BigEndian.Uint64(r.chunk[r.timeEnd-8:])
+	both := binary.BigEndian.Uint64(r.chunk[r.timeEnd-8 : r.timeEnd])
 	return uint32(both >> 32), uint32(both), true
 }
 

@@ -1,0 +1,33 @@
+package enrich
+
+// queue orders processes by their last use. Its links are in the processes:
+// container/list's own elements cost cache misses when there are thousands.
+type queue struct {
+	oldest, newest *process
+	size           int
+}
+
+func (q *queue) add(p *process) {
+	if p.older, p.newer = q.newest, nil; q.newest != nil {
+		q.newest.newer = p
+	} else {
+		q.oldest = p
+	}
+	q.newest = p
+	q.size++
+}
+
+func (q *queue) remove(p *process) {
+	if p.older != nil {
+		p.older.newer = p.newer
+	} else {
+		q.oldest = p.newer
+	}
+	if p.newer != nil {
+		p.newer.older = p.older
+	} else {
+		q.newest = p.older
+	}
+	p.older, p.newer = nil, nil
+	q.size--
+}
