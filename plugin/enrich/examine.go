@@ -136,7 +136,7 @@ func (e *Enricher) examineForeign(found *finding, s *stream, text []byte) bool {
 	if at := timeOf(entry); concerns || at != noTime || e.record.stamped() {
 		found.status = e.observe(p, entry, at)
 	} else if !p.rereading {
-		found.status = &p.standing
+		found.status = &e.writer.standingOf(p.election).Status
 	}
 
 	// Without one of these, a second pass could not tell that the record is done.

@@ -26,17 +26,18 @@ func (e *Enricher) observe(p *process, entry *parser.Entry, at int64) *election.
 // election, which p must then have.
 func (e *Enricher) follow(p *process, news *parser.Entry, at int64) *election.Status {
 	if p.election == nil {
-		p.setElection(new(election.Process))
+		p.election = new(election.Process)
 	}
 	if p.rereading = at < p.restoredAt; p.rereading {
 		return nil
 	}
 	p.seenAt = at
 	if p.claims == nil { // new, or restored
+		p.standing = e.writer.standingOf(p.election)
 		e.stats.changed(p)
 		e.stats.spoke(p)
 	}
-	status := &p.standing
+	status := &p.standing.Status
 	if news != nil || status.State == election.RenewalFailing { // or else nothing can change
 		status = e.advance(p, news, at)
 	}
@@ -50,11 +51,10 @@ func (e *Enricher) advance(p *process, news *parser.Entry, at int64) *election.S
 	if news != nil {
 		e.status = p.election.Observe(news, time.UnixMicro(at))
 	} else if e.status = p.election.Advance(time.UnixMicro(at)); !e.status.Changed {
-		return &p.standing
+		return &p.standing.Status
 	}
 	if p.election.Revision() != revision {
-		p.setElection(p.election)
-		p.changedAt, e.unsaved = max(p.changedAt, at), true
+		p.standing, p.changedAt, e.unsaved = e.writer.standingOf(p.election), max(p.changedAt, at), true
 		e.streams.rerank(p)
 		e.stats.changed(p)
 	}

@@ -41,7 +41,7 @@ func (e *Enricher) bequeath() {
 		e.streams.remove(s)
 		e.open.abandon(s)
 		for pid, p := range s.processes {
-			if p.restoredAt, p.claims, p.isEncoded = p.changedAt, nil, false; p.election == nil {
+			if p.restoredAt, p.claims, p.standing = p.changedAt, nil, nil; p.election == nil {
 				delete(s.processes, pid)
 			}
 		}

@@ -35,7 +35,7 @@ type routine struct {
 	line, pid uint32
 	time      int64
 	process   *process
-	status    *election.Status // &process.standing if the line changes nothing
+	status    *election.Status // nil if there is no election state
 }
 
 // A fatal line may be followed by a goroutine dump.
@@ -95,7 +95,7 @@ func (e *Enricher) examineRoutine(source *event.Member, text []byte) bool {
 		p = e.streams.use(s, s.pid)
 	}
 	r := &e.routine
-	r.header, r.entry, r.process, r.status = header, entry, p, &p.standing
+	r.header, r.entry, r.process, r.status = header, entry, p, nil
 	r.line, r.pid, r.time = line, pid, e.precedent.minute+int64(elapsed)
 	if e.options.leader != leaderOff && election.Concerns(entry) {
 		r.status = e.follow(p, entry, r.time)

@@ -67,15 +67,12 @@ func (w *writer) appendRoutine(out []byte, r *routine, before *precedent) ([]byt
 		out, written = w.appendPairs(out, entry, selection{wanted: w.wanted})
 		out, added = slices.Grow(out, event.RoomBytes), added+written.count()
 	}
-	switch p := r.process; {
-	case r.status == &p.standing && p.isEncoded:
-		return out[:len(out)+int(event.RoomAfter(out).Block(0, &p.encoded))], added + int(p.encoded.Members)
-	case r.status != nil:
-		longer, written := w.appendStatus(out, r.status)
-		if r.status == &p.standing {
-			p.isEncoded = p.encoded.Set(longer[len(out):], written.count())
-		}
-		return longer, added + written.count()
+	if r.status == nil {
+		return out, added
 	}
-	return out, added
+	if s := r.process.standing; r.status == &s.Status && s.isEncoded {
+		return out[:len(out)+int(event.RoomAfter(out).Block(0, &s.fields))], added + int(s.fields.Members)
+	}
+	out, written := w.appendStatus(out, r.status)
+	return out, added + written.count()
 }

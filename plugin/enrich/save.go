@@ -125,8 +125,7 @@ func (saved savedStream) restore() (*stream, error) {
 		if p.Election == nil {
 			return nil, errors.New("a process has no election state")
 		}
-		s.processes[p.PID] = &process{stream: s, pid: p.PID, seenAt: p.SeenAt, changedAt: p.ChangedAt, restoredAt: p.ChangedAt}
-		s.processes[p.PID].setElection(p.Election)
+		s.processes[p.PID] = &process{stream: s, pid: p.PID, election: p.Election, seenAt: p.SeenAt, changedAt: p.ChangedAt, restoredAt: p.ChangedAt}
 	}
 	return s, nil
 }

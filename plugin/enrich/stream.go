@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/fluentbitklog/fluent-bit-klog/parser/election"
-	"github.com/fluentbitklog/fluent-bit-klog/plugin/event"
 )
 
 const (
@@ -30,16 +29,13 @@ type stream struct {
 	formerly owner // set while the stream waits out a reload
 }
 
-// process is the records of a stream that share a pid. What every record needs
-// comes first, to take few cache lines.
+// process is the records of a stream that share a pid. It fits two cache lines,
+// which shows when thousands take turns.
 type process struct {
 	stream   *stream
 	pid      int64
 	election *election.Process // nil until it logs something of an election
-
-	older, newer *process // in the table's queue for rank
-	claims       []claim  // for the metrics; nil until worked out
-	onlyClaim    [1]claim // room for the usual one
+	standing *standing         // of election; nil until this Enricher has followed it
 
 	// Times of its lines, in Unix microseconds.
 	seenAt     int64
@@ -47,19 +43,14 @@ type process struct {
 	restoredAt int64 // changedAt, as restored: older lines are being read again
 	rereading  bool  // the last line was one of those
 
-	rank      rank
-	isEncoded bool
-	encoded   event.Block     // the fields for standing, if isEncoded
-	standing  election.Status // election.Status(), which ordinary records share
+	rank         rank
+	older, newer *process // in the table's queue for rank
+	claims       []claim  // for the metrics; nil until worked out
+	onlyClaim    [1]claim // room for the usual one
 }
 
 func newStream(key string) *stream {
 	return &stream{key: key, pid: noPID, processes: make(map[int64]*process, 1)}
-}
-
-// setElection must also follow each change of p.election.
-func (p *process) setElection(state *election.Process) {
-	p.election, p.standing, p.isEncoded = state, state.Status(), false
 }
 
 // sawHeader makes pid the stream's current process. The stream's first header

@@ -41,6 +41,10 @@ type table struct {
 	limit   int
 	evicted func(*process)
 	last    *process // the last used, which the next record most likely needs
+
+	// byPID has processes at their pid's low bits, where a later one may take
+	// their place. It saves the cache misses of a large map.
+	byPID [1 << 14]*process
 }
 
 func newTable(limit int, evicted func(*process)) *table {
@@ -78,7 +82,12 @@ func (t *table) use(s *stream, pid int64) *process {
 	if p := t.last; p != nil && p.stream == s && p.pid == pid {
 		return p
 	}
-	p := s.processes[pid]
+	slot := t.slot(pid)
+	p := *slot
+	if p == nil || p.stream != s || p.pid != pid {
+		p = s.processes[pid]
+		*slot = p
+	}
 	if p == nil {
 		p = &process{stream: s, pid: pid}
 		s.processes[pid] = p
@@ -92,6 +101,8 @@ func (t *table) use(s *stream, pid int64) *process {
 	t.trim(p)
 	return p
 }
+
+func (t *table) slot(pid int64) **process { return &t.byPID[uint64(pid)%uint64(len(t.byPID))] }
 
 // rerank must follow a change in p's election state.
 func (t *table) rerank(p *process) {
@@ -164,5 +175,8 @@ func (t *table) unlink(p *process) {
 	t.size--
 	if t.last == p {
 		t.last = nil
+	}
+	if slot := t.slot(p.pid); *slot == p {
+		*slot = nil
 	}
 }

@@ -17,10 +17,12 @@ type writer struct {
 	severities [parser.Fatal + 1]event.Snippet
 	formats    [parser.Continuation + 1]event.Snippet
 	states     [election.Stopped + 1]event.Snippet
+
+	standings map[standingKey]*standing
 }
 
 func newWriter(n *names, omitted fieldSet) *writer {
-	w := &writer{wanted: ^omitted, routineCount: (routineFields &^ omitted).count()}
+	w := &writer{wanted: ^omitted, routineCount: (routineFields &^ omitted).count(), standings: make(map[standingKey]*standing)}
 	for f, name := range n.usual {
 		w.keys[f] = event.NewSnippet(name)
 	}
