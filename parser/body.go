@@ -4,21 +4,9 @@ import "bytes"
 
 // readBody fills in the message and pairs from what follows a text header.
 func (p *Parser) readBody(body []byte) {
-	if !p.readStructured(body) && !p.readKlogr(body) {
+	if !p.readUsualBody(body) && !p.readStructured(body) && !p.readKlogr(body) {
 		p.entry.Message = body
 	}
-}
-
-// isPrintf is true for most bodies that have no pairs, and for no other.
-// A structured body starts with a quote; klogr's may have one word before that.
-func isPrintf(body []byte) bool {
-	if len(body) <= 16 {
-		return false
-	}
-	first := word(body)
-	space := firstMark(bytesBelow(first^' '*everyByte, 1))
-	space += firstMark(bytesBelow(word(body[8:])^' '*everyByte, 1)) & -(space >> 3) // if the first word has none
-	return byte(first) != '"' && space < 16 && body[space+1] != '"'
 }
 
 // readStructured reads `"message" key=value ...`. A printf line can start with
@@ -47,9 +35,6 @@ func (p *Parser) readStructured(body []byte) bool {
 
 // startsWithPair tells a first pair from prose that has an "=" further on.
 func startsWithPair(text []byte) bool {
-	if wordKeyEnd(text) > 0 {
-		return true
-	}
 	equals, spaced := keyEnd(text)
 	if equals < 0 {
 		return false
@@ -62,19 +47,6 @@ func startsWithPair(text []byte) bool {
 		return len(value) > 0 && value[0] != ' ' && value[0] != '=' && value[0] != '>'
 	}
 	return true
-}
-
-// wordKeyEnd is a quick keyEnd for a key of letters. It gives 0 if unsure.
-func wordKeyEnd(text []byte) int {
-	for i := 0; i+8 <= len(text); i += 8 {
-		if marks := bytesBelow(word(text[i:i+8]), 'A'); marks != 0 {
-			if i += firstMark(marks); text[i] == '=' {
-				return i
-			}
-			break
-		}
-	}
-	return 0
 }
 
 // keyEnd returns the index of the "=" after the key that starts text, or -1.
@@ -101,12 +73,10 @@ func (p *Parser) readPairs(text []byte) {
 		if text = text[skipSpaces(text, 0):]; len(text) == 0 {
 			return
 		}
-		equals := wordKeyEnd(text)
-		if equals == 0 {
-			if equals, _ = keyEnd(text); equals < 0 {
-				p.entry.Partial = true
-				return
-			}
+		equals, _ := keyEnd(text)
+		if equals < 0 {
+			p.entry.Partial = true
+			return
 		}
 		value, rest, ok := p.readValue(text[equals+1:])
 		if !ok {

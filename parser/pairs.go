@@ -14,20 +14,25 @@ var emptyKey = []byte("_")
 
 // addPair records a pair. Of repeated keys the last value wins.
 func (p *Parser) addPair(key, value []byte) {
+	if len(key) > maxKeyBytes {
+		p.entry.Partial = true
+		return
+	}
+	p.addField(p.fieldName(key), value)
+}
+
+// addField is addPair for a key that is fit to be a field's name.
+func (p *Parser) addField(key, value []byte) {
 	entry := &p.entry
-	switch {
-	case string(key) == "err":
+	switch string(key) {
+	case "err":
 		entry.Err = value
 		return
-	case string(key) == "logger":
+	case "logger":
 		entry.Logger = value
-		return
-	case len(key) > maxKeyBytes:
-		entry.Partial = true
 		return
 	}
 
-	key = p.fieldName(key)
 	limit := p.MaxPairs
 	if limit <= 0 {
 		limit = DefaultMaxPairs
@@ -36,7 +41,9 @@ func (p *Parser) addPair(key, value []byte) {
 	case i >= 0:
 		entry.Pairs[i].Value = value
 	case len(entry.Pairs) < limit:
-		entry.Pairs = append(entry.Pairs, Pair{key, value})
+		entry.Pairs = append(entry.Pairs, Pair{})
+		last := &entry.Pairs[len(entry.Pairs)-1] // copying a whole Pair in would stall the processor
+		last.Key, last.Value = key, value
 	default:
 		entry.Partial = true
 	}
