@@ -4,6 +4,7 @@ import (
 	"embed"
 	"fmt"
 	"io/fs"
+	"math/rand/v2"
 	"os"
 	"strings"
 
@@ -71,8 +72,9 @@ const (
 func (b *bench) workloads() []workload {
 	text := cycle(b.logs.text)
 	cri := func(i int) string { return "2026-12-25T11:42:43.529884123Z stderr F " + text(i) }
-	manyStreams := klog
-	manyStreams.name, manyStreams.line = "klog, 10,000", leaders(b.logs.text, 10000)
+	manyStreams, shuffled := klog, klog
+	manyStreams.name, manyStreams.line = "10,000 in turn", leaders(b.logs.text, 10000, inTurn)
+	shuffled.name, shuffled.line = "10,000 at random", leaders(b.logs.text, 10000, atRandom)
 	oursAlone := []contender{none, klog}
 	withRegex := []contender{none, klog, regex}
 	withAll := []contender{none, klog, regex, lua}
@@ -92,15 +94,19 @@ func (b *bench) workloads() []workload {
 		{name: "steady-streams", title: "The same rate from 10,000 leaders", line: manyStreams.line, lines: b.lines / 2, delivery: steadyRate, input: largeBuffers, contenders: oursAlone},
 		{name: "tenfold", title: "Text klog, ten times the lines", line: text, lines: b.lines * 10, input: largeBuffers, contenders: oursAlone},
 		{
-			name: "streams", title: "Ordinary lines of one leader, and of 10,000 in turn", lines: b.lines, input: largeBuffers,
-			line: leaders(b.logs.text, 1), contenders: []contender{none, klog, manyStreams},
+			name: "streams", title: "Ordinary lines of one leader, and of another of 10,000 on each line", lines: b.lines, input: largeBuffers,
+			line: leaders(b.logs.text, 1, inTurn), contenders: []contender{none, klog, manyStreams, shuffled},
 		},
 	}
 }
 
-// leaders has count processes win a lease, and then take turns, line by line,
-// at the ordinary lines of the real logs.
-func leaders(lines []string, count int) source {
+func inTurn(i, count int) int { return i % count }
+
+func atRandom(i, count int) int { return int(rand.NewPCG(uint64(i), 1).Uint64() % uint64(count)) }
+
+// leaders has count processes win a lease, and then log the ordinary lines of the
+// real logs. speaker picks the process for each line.
+func leaders(lines []string, count int, speaker func(i, count int) int) source {
 	const pidStart, pidEnd = len("I0102 15:04:05.000000 "), len("I0102 15:04:05.000000 1234567")
 	var ordinary []string
 	for _, line := range lines {
@@ -110,18 +116,18 @@ func leaders(lines []string, count int) source {
 		}
 	}
 	return func(i int) string {
-		line := ordinary[i%len(ordinary)]
+		line, process := ordinary[i%len(ordinary)], speaker(i, count)
 		if i < count {
-			line = line[:pidEnd] + " leaderelection.go:260] successfully acquired lease kube-system/demo"
+			line, process = line[:pidEnd]+" leaderelection.go:260] successfully acquired lease kube-system/demo", i
 		}
-		return fmt.Sprintf("%s%7d%s", line[:pidStart], 1+i%count, line[pidEnd:])
+		return fmt.Sprintf("%s%7d%s", line[:pidStart], 1+process, line[pidEnd:])
 	}
 }
 
 // seenBy returns the workload with the input that c gets.
 func (w workload) seenBy(c contender) workload {
 	if c.line != nil {
-		w.file, w.line = "own-"+w.file, c.line
+		w.file, w.line = fmt.Sprintf("%x-%s", c.name, w.file), c.line
 	}
 	return w
 }
