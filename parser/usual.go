@@ -17,7 +17,7 @@ func isPrintf(body []byte) bool {
 }
 
 // readUsualBody is readStructured for one line with no escape, as far as its pairs
-// are like key="value" with only letters in the key. It leaves the rest to
+// are like key="value" with a key for wordKeyEnd. It leaves the rest to
 // readPairs, and changes nothing if it fails.
 func (p *Parser) readUsualBody(body []byte) bool {
 	if len(body) < 2 || body[0] != '"' {
@@ -49,7 +49,8 @@ func (p *Parser) readUsualBody(body []byte) bool {
 	return true
 }
 
-// wordKeyEnd returns the index of the "=" if " letters=" is at text[start].
+// wordKeyEnd returns the index of the "=" if " key=" is at text[start], and no
+// byte of the key is below "A": so it has no space, quote, dot or digit.
 // It gives 0 if not, and may also for a key near the end of text.
 func wordKeyEnd(text []byte, start int) int {
 	for i := start + 1; i+8 <= len(text); i += 8 {

@@ -64,7 +64,7 @@ const (
 	electionLost  = "err=<_>leader election lost"
 )
 
-// wordings is tried in order. A new row needs a line in messages_test.go.
+// Of wordings with the same text, the first that fits wins. A new row needs a line in messages_test.go.
 var wordings = []wording{
 	// client-go up to v0.34
 	{kind: attempt, text: "attempting to acquire leader lease <lease>..."},

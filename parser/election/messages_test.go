@@ -222,6 +222,14 @@ func TestProgramWordings(t *testing.T) {
 	}
 }
 
+func TestNamedWordingMustEndTheMessage(t *testing.T) {
+	for message, want := range map[string]bool{"setup: starting manager": true, "setup: starting manager\nnow waiting manager": false} {
+		if got := Concerns(&parser.Entry{Message: []byte(message)}); got != want {
+			t.Errorf("%q is recognised: %t", message, got)
+		}
+	}
+}
+
 // In text, only library-go's warning is printed for a shutdown too.
 func TestLeaderElectionLostAtInfoIsALoss(t *testing.T) {
 	s := sample{programLost, "", `I cert-manager/controller "msg"="leader election lost"`}

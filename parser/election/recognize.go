@@ -1,6 +1,7 @@
 package election
 
 import (
+	"bytes"
 	"encoding/binary"
 	"strings"
 
@@ -11,6 +12,7 @@ import (
 type rule struct {
 	*wording
 	message pattern
+	ending  []byte // what all of the text must end with, for a rule in byEnd
 	keys    []string
 	values  []pattern // for each key
 }
@@ -28,8 +30,8 @@ type ruleIndex struct {
 }
 
 const (
-	// endBytes gets past what many messages share, such as "FLAG: --" and "controller".
-	endBytes   = 12
+	// longBytes gets past what many messages share, such as "FLAG: --" and "controller".
+	longBytes  = 12
 	shortBytes = 6
 	wordBytes  = 8
 	hashBits   = 11
@@ -39,8 +41,8 @@ func word(text []byte) uint64 { return binary.LittleEndian.Uint64(text) }
 
 func hash(bits uint64) uint64 { return bits * 0x9e3779b97f4a7c15 >> (64 - hashBits) }
 
-// hashEnd hashes the first endBytes of text.
-func hashEnd(text []byte) uint64 { return hash(word(text) + word(text[endBytes-wordBytes:])) }
+// hashLong hashes the first longBytes of text.
+func hashLong(text []byte) uint64 { return hash(word(text) + word(text[longBytes-wordBytes:])) }
 
 func hashShort(start uint64) uint64 { return hash(start << (8 * (wordBytes - shortBytes))) }
 
@@ -77,16 +79,18 @@ func compile(w *wording, text string) rule {
 func (index *ruleIndex) add(r rule) {
 	var position *uint8
 	switch prefix, suffix := r.message.prefix(), r.message.suffix(); {
-	case len(prefix) >= endBytes:
-		position = &index.byStart[hashEnd(prefix)]
+	case len(prefix) >= longBytes:
+		position = &index.byStart[hashLong(prefix)]
 	case len(prefix) >= shortBytes:
 		position = &index.byShortStart[hashShort(firstWord(prefix))]
-	case len(suffix) >= endBytes:
-		position = &index.byEnd[hashEnd(suffix[len(suffix)-endBytes:])]
+	case len(suffix) >= longBytes:
+		position, r.ending = &index.byEnd[hashLong(suffix[len(suffix)-longBytes:])], suffix
 	case len(r.file) >= wordBytes:
 		position = &index.byFile[uint8(hash(word([]byte(r.file))))]
-	default:
+	case len(prefix) > 0:
 		position = &index.byFirstByte[prefix[0]]
+	default:
+		panic("election: too little literal text to index " + r.text)
 	}
 	if *position == 0 {
 		index.used++
@@ -110,9 +114,9 @@ func recognize(entry *parser.Entry) *rule {
 	text, index := entry.Message, rules
 	var start uint64
 	var positions uint64 // in lists, a byte each; the lowest is tried first
-	if len(text) >= endBytes {
+	if len(text) >= longBytes {
 		start = word(text)
-		positions = uint64(index.byStart[hashEnd(text)]) | uint64(index.byEnd[hashEnd(text[len(text)-endBytes:])])<<16
+		positions = uint64(index.byStart[hashLong(text)]) | uint64(index.byEnd[hashLong(text[len(text)-longBytes:])])<<16
 	} else {
 		start = firstWord(text)
 	}
@@ -130,7 +134,7 @@ func (index *ruleIndex) firstMatch(positions uint64, entry *parser.Entry) *rule 
 	for ; positions != 0; positions >>= 8 {
 		list := index.lists[uint8(positions)]
 		for i := range list {
-			if r := &list[i]; r.message.mayMatch(entry.Message) && r.accepts(entry) {
+			if r := &list[i]; r.message.mayMatch(entry.Message) && bytes.HasSuffix(entry.Message, r.ending) && r.accepts(entry) {
 				return r
 			}
 		}

@@ -127,7 +127,7 @@ func (e *Enricher) enrichEvents(out, tag, chunk []byte) []byte {
 
 		switch start, _ := e.events.Span(); {
 		case e.precedent.stream != nil && e.examineRoutine(found.source, text):
-			out = e.writeRoutine(out, found.source)
+			out = e.writeRoutine(out, found.source) // any other record ends a precedent, so copied is at start
 		case len(e.events.Members) == 0:
 			continue
 		case e.examine(&found, text):

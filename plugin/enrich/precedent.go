@@ -20,7 +20,7 @@ type precedent struct {
 	// coversLines is set if a plain line needs no confirming, as long as it was
 	// read at most coveredSeconds after readAt.
 	coversLines bool
-	readAt      uint32 // in Unix seconds
+	readAt      int64 // in Unix seconds
 
 	fields    event.Block // klog_format, klog_time, and the key of klog_pid
 	secondsAt uint8       // where klog_time's seconds are in fields
@@ -39,7 +39,7 @@ func (e *Enricher) setPrecedent(s *stream, found *finding, text []byte) {
 	p, readAt := &e.precedent, e.events.UnixMicro()
 	p.stream, p.minuteText, p.clock, p.minute = s, header.minute(), found.entry.Clock, stamp.minute
 	p.coversLines = e.shortcut.copiesLines && e.isPlainLine() && hasRightYear(found.time+s.zoneOffset.Microseconds(), readAt)
-	p.readAt = uint32(readAt / microsPerSecond)
+	p.readAt = readAt / microsPerSecond
 	p.secondsAt = e.writer.encodeMinute(&p.fields)
 }
 

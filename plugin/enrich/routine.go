@@ -46,7 +46,7 @@ var routineSeverities = [256]parser.Severity{'I': parser.Info, 'W': parser.Warni
 func (e *Enricher) appendRoutineLines(out []byte) []byte {
 	for {
 		line, readAt := e.events.PeekLine()
-		if !line.Exists() || readAt-e.precedent.readAt > coveredSeconds || !e.examineRoutine(nil, e.events.LineText(line)) {
+		if !line.Exists() || uint64(int64(readAt)-e.precedent.readAt) > coveredSeconds || !e.examineRoutine(nil, e.events.LineText(line)) {
 			return out
 		}
 		var countAt, added int
@@ -89,7 +89,7 @@ func (e *Enricher) examineRoutine(source *event.Member, text []byte) bool {
 	}
 	e.precedent.stream = s
 
-	p := e.streams.last
+	p := e.streams.last // nil, or the precedent's process
 	if p == nil || p.pid != int64(pid) {
 		s.sawHeader(int64(pid))
 		p = e.streams.use(s, s.pid)

@@ -171,6 +171,8 @@ func TestShortcutInRareRecords(t *testing.T) {
 
 	twice, clocksGoBack := "I1025 02:30"+line[len("I0310 09:00"):], time.Date(2026, time.October, 25, 1, 0, 0, 0, time.UTC)
 	f("time_zone=Europe/Berlin", chunks.Plain(clocksGoBack.Add(-time.Second), "log", twice), chunks.Plain(clocksGoBack, "log", twice))
+	beforeOverflow, then := time.Date(2106, time.February, 7, 6, 0, 0, 0, time.UTC), "I0207 06:00"+line[len("I0310 09:00"):]
+	f("", chunks.Plain(beforeOverflow, "log", then), chunks.Plain(time.Unix(0, 0), "log", then))
 	oddZone := chunks.Plain(start.AddDate(-55, 0, 1), "log", line) // 44 minutes and 30 seconds behind UTC
 	f("time_zone=Africa/Monrovia", oddZone, oddZone)
 }

@@ -16,7 +16,7 @@ const (
 	noTime = event.KeepTime
 )
 
-// timeLayout is RFC 3339 in UTC, with six decimals.
+// timeLayout is klog_time's: RFC 3339 in UTC, with six decimals.
 const timeLayout = "2006-01-02T15:04:05.000000Z"
 
 // stamp formats klog_time. Most lines differ from the last in their seconds only.

@@ -85,8 +85,9 @@ func (t *table) use(s *stream, pid int64) *process {
 	slot := t.slot(pid)
 	p := *slot
 	if p == nil || p.stream != s || p.pid != pid {
-		p = s.processes[pid]
-		*slot = p
+		if p = s.processes[pid]; pid != noPID { // sawHeader would leave that one in the wrong slot
+			*slot = p
+		}
 	}
 	if p == nil {
 		p = &process{stream: s, pid: pid}
