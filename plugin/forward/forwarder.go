@@ -16,6 +16,9 @@ import (
 // default, which an enriched chunk can pass.
 const pieceBytes = 1 << 20
 
+// maxKeptBuffer holds a full chunk of 2 MB, enriched.
+const maxKeptBuffer = 8 << 20
+
 // Forwarder is one instance of the output. It is safe for concurrent use.
 type Forwarder struct {
 	receiver receiver
@@ -26,6 +29,7 @@ type Forwarder struct {
 
 	mu      sync.Mutex
 	pending pending
+	buffer  []byte // spares each chunk the garbage of growing its own
 }
 
 // New reads the options through setting, which returns "" for one that is not
@@ -93,15 +97,18 @@ func (f *Forwarder) prepare(id chunkID, tag string, chunk []byte, warn func(stri
 		enricher = f.stateless
 	}
 
-	out, changed, err := enricher.Enrich(nil, []byte(tag), chunk)
+	out, changed, err := enricher.Enrich(f.buffer[:0], []byte(tag), chunk)
+	if cap(out) <= maxKeptBuffer {
+		f.buffer = out
+	}
 	if err != nil {
 		warn("a chunk is sent untouched: " + err.Error())
 	}
-	if !changed {
-		out = nil
+	if changed {
+		enriched = slices.Clone(out)
 	}
-	f.pending.add(id, out)
-	return orOriginal(out, chunk), 0
+	f.pending.add(id, enriched)
+	return orOriginal(enriched, chunk), 0
 }
 
 func orOriginal(enriched, chunk []byte) []byte {
