@@ -3,6 +3,7 @@
  * 20 microseconds until the call is over. That costs a tenth as much as the Go
  * code, and more when chunks are small. So Go's threads get a timer slack,
  * which lets the kernel stretch their short sleeps. Fluent Bit's keep theirs.
+ * The price is that a garbage collection, which is rare, can take that much longer.
  *
  * A thread inherits its slack, and Go starts its first thread in a constructor
  * that runs between these two.
