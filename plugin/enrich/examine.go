@@ -136,7 +136,10 @@ func (e *Enricher) examineForeign(found *finding, s *stream, text []byte) bool {
 	if at := timeOf(entry); concerns || at != noTime || e.record.stamped() {
 		found.status = e.observe(p, entry, at)
 	} else if !p.rereading {
-		found.status = &e.writer.standingOf(p.election).Status
+		if p.standing == nil { // restored, and not observed since
+			p.standing = e.writer.standingOf(p.election)
+		}
+		found.status = &p.standing.Status
 	}
 
 	// Without one of these, a second pass could not tell that the record is done.

@@ -10,23 +10,15 @@ import (
 // observe passes an entry to its process's election, and returns the status
 // after it, which lasts until the next record. noTime means the record's time.
 func (e *Enricher) observe(p *process, entry *parser.Entry, at int64) *election.Status {
-	if !election.Concerns(entry) {
-		entry = nil
-	}
-	if p.election == nil && entry == nil {
-		return nil
+	concerns := election.Concerns(entry)
+	if p.election == nil {
+		if !concerns {
+			return nil
+		}
+		p.election = new(election.Process)
 	}
 	if at == noTime {
 		at = e.events.UnixMicro()
-	}
-	return e.follow(p, entry, at)
-}
-
-// follow is the rest of observe. news is nil for a line that says nothing of an
-// election, which p must then have.
-func (e *Enricher) follow(p *process, news *parser.Entry, at int64) *election.Status {
-	if p.election == nil {
-		p.election = new(election.Process)
 	}
 	if p.rereading = at < p.restoredAt; p.rereading {
 		return nil
@@ -38,18 +30,18 @@ func (e *Enricher) follow(p *process, news *parser.Entry, at int64) *election.St
 		e.stats.spoke(p)
 	}
 	status := &p.standing.Status
-	if news != nil || status.State == election.RenewalFailing { // or else nothing can change
-		status = e.advance(p, news, at)
+	if concerns || status.State == election.RenewalFailing { // or else nothing can change
+		status = e.advance(p, entry, concerns, at)
 	}
 	e.stats.spoke(p)
 	return status
 }
 
-func (e *Enricher) advance(p *process, news *parser.Entry, at int64) *election.Status {
+func (e *Enricher) advance(p *process, entry *parser.Entry, concerns bool, at int64) *election.Status {
 	revision := p.election.Revision()
 	p.election.RenewDeadline = e.options.renewDeadline
-	if news != nil {
-		e.status = p.election.Observe(news, time.UnixMicro(at))
+	if concerns {
+		e.status = p.election.Observe(entry, time.UnixMicro(at))
 	} else if e.status = p.election.Advance(time.UnixMicro(at)); !e.status.Changed {
 		return &p.standing.Status
 	}

@@ -97,12 +97,10 @@ func (e *Enricher) examineRoutine(source *event.Member, text []byte) bool {
 	r := &e.routine
 	r.header, r.entry, r.process, r.status = header, entry, p, nil
 	r.line, r.pid, r.time = line, pid, e.precedent.minute+int64(elapsed)
-	if e.options.leader != leaderOff && election.Concerns(entry) {
-		r.status = e.follow(p, entry, r.time)
-	} else if p.election != nil {
-		r.status = e.follow(p, nil, r.time)
+	if e.options.leader != leaderOff {
+		r.status = e.observe(p, entry, r.time)
 	}
-	e.stats.bySeverity[entry.Severity].Inc()
+	e.stats.enriched(entry)
 	injectFault(entry)
 	return true
 }

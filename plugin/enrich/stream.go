@@ -35,7 +35,7 @@ type process struct {
 	stream   *stream
 	pid      int64
 	election *election.Process // nil until it logs something of an election
-	standing *standing         // of election; nil until this Enricher has followed it
+	standing *standing         // of election; nil until this Enricher needs it
 
 	// Times of its lines, in Unix microseconds.
 	seenAt     int64
