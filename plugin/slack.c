@@ -3,7 +3,8 @@
  * 20 microseconds until the call is over. That costs a tenth as much as the Go
  * code, and more when chunks are small. So Go's threads get a timer slack,
  * which lets the kernel stretch their short sleeps. Fluent Bit's keep theirs.
- * The price is that a garbage collection, which is rare, can take that much longer.
+ * The price is that a garbage collection can take that much longer. The filter
+ * hardly ever collects; klog_forward does every few chunks at full speed.
  *
  * A thread inherits its slack, and Go starts its first thread in a constructor
  * that runs between these two.
