@@ -3,6 +3,7 @@ package timeline
 import (
 	"cmp"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 
@@ -16,6 +17,12 @@ type stream struct {
 	byPID  map[string]*process
 	latest *process
 }
+
+// runNumber matches what tells the runs of one replica apart: a restart's
+// number, a journal's pid, or the number in "scheduler.3.log".
+var runNumber = regexp.MustCompile(` \(restart \d+\)$|\[\d+\]$|[.-]previous(\.log)?(\.gz)?$|(\.\d+)?\.log(\.gz)?$`)
+
+func (s *stream) replica() string { return cmp.Or(runNumber.ReplaceAllString(s.name, ""), s.name) }
 
 type process struct {
 	stream *stream

@@ -74,7 +74,7 @@ func (r *replayer) change(o *observation) {
 
 	switch {
 	case o.state == election.Candidate:
-		r.standby = &Standby{Process: r.process.name, FirstSeen: o.Time, Outcome: Unseen}
+		r.standby = &Standby{Process: r.process.name, Replica: r.process.stream.replica(), FirstSeen: o.Time, Outcome: Unseen}
 		r.lease.Standbys = append(r.lease.Standbys, r.standby)
 		r.extendStandby(o)
 	case o.state.Leading():
@@ -128,7 +128,7 @@ func (r *replayer) lead(o *observation, acquires bool) {
 }
 
 func (r *replayer) beginTerm(o *observation) {
-	r.term = &Term{Process: r.process.name, FirstSeen: o.Time, EndReason: Unseen, Failures: []*Failure{}, StartLines: []Evidence{o.Evidence}}
+	r.term = &Term{Process: r.process.name, Replica: r.process.stream.replica(), FirstSeen: o.Time, EndReason: Unseen, Failures: []*Failure{}, StartLines: []Evidence{o.Evidence}}
 	r.lease.Terms = append(r.lease.Terms, r.term)
 	r.inTerm = nil
 }

@@ -9,7 +9,10 @@ import (
 
 // Timeline is all that the logs show. The JSON names are a public format.
 type Timeline struct {
-	Leases []*Lease `json:"leases"`
+	Incidents []*Incident `json:"incidents,omitzero"`
+	Leases    []*Lease    `json:"leases"`
+	// Episodes are what etcd and the API servers reported, in order of start.
+	Episodes []*Episode `json:"control_plane_events,omitzero"`
 	// Files and Lines count what was read.
 	Files int `json:"files"`
 	Lines int `json:"lines"`
@@ -25,6 +28,9 @@ type Lease struct {
 	Unobserved []Gap      `json:"unobserved"`
 	Overlaps   []Overlap  `json:"overlaps"`
 	Standbys   []*Standby `json:"standbys"`
+	// Errors are those of processes whose state is unknown.
+	Errors      []*ErrorRun   `json:"errors,omitzero"`
+	MissingRuns []MissingRuns `json:"missing_runs,omitzero"`
 }
 
 // Outcome is how a term, a run of failed renewals or a time on standby ended.
@@ -41,12 +47,15 @@ const (
 
 // Term is one process's unbroken hold of a lease.
 type Term struct {
-	Process   string   `json:"process"`
-	Identity  Optional `json:"identity"`
-	Start     Time     `json:"start"` // zero if not seen
-	End       Time     `json:"end"`   // zero if not seen
-	EndReason Outcome  `json:"end_reason"`
-	Cause     Optional `json:"cause"`
+	Process string `json:"process"`
+	// Replica is Process without what tells its runs apart.
+	Replica   string     `json:"-"`
+	Identity  Optional   `json:"identity"`
+	Start     Time       `json:"start"` // zero if not seen
+	End       Time       `json:"end"`   // zero if not seen
+	EndReason Outcome    `json:"end_reason"`
+	Cause     Optional   `json:"cause"`
+	RootCause *RootCause `json:"root_cause,omitempty"` // of a lost term
 	// The process is known to have led from FirstSeen to LastSeen.
 	FirstSeen Time `json:"first_seen"`
 	LastSeen  Time `json:"last_seen"`
@@ -78,6 +87,7 @@ type Failure struct {
 // Standby is a time for which a process campaigned.
 type Standby struct {
 	Process   string     `json:"process"`
+	Replica   string     `json:"-"`
 	FirstSeen Time       `json:"first_seen"`
 	LastSeen  Time       `json:"last_seen"`
 	Outcome   Outcome    `json:"outcome"`
@@ -115,6 +125,8 @@ type Evidence struct {
 	Line int    `json:"line"`
 	Time Time   `json:"time"`
 	Text string `json:"text"`
+	// Skipped counts the lines of its kind, such as errors, that were left out just before it.
+	Skipped int `json:"-"`
 }
 
 // Time is written like klog_time, and as null if it is zero.

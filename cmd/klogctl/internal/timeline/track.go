@@ -87,6 +87,9 @@ func thin(run []*observation) []*observation {
 	}
 	heir := run[least+1]
 	heir.errors += run[least].errors
+	if heir.Skipped += run[least].Skipped; run[least].notable() {
+		heir.Skipped++
+	}
 	heir.identity = cmp.Or(heir.identity, run[least].identity)
 	return slices.Delete(run, least, least+1)
 }
