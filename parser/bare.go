@@ -1,6 +1,10 @@
 package parser
 
-import "bytes"
+import (
+	"bytes"
+
+	"github.com/fluentbitklog/fluent-bit-klog/internal/scan"
+)
 
 // bareEnd returns the length of the unquoted value that starts text, looking
 // from index i on. Such a value is JSON or fmt's output. It may hold spaces, so
@@ -36,16 +40,16 @@ func (p *Parser) bareEnd(text []byte, i int) int {
 	return len(bytes.TrimRight(text, " "))
 }
 
-// nestedEnd is bracketsEnd for text that may be JSON, whose strings hide
+// nestedEnd is scan.BracketsEnd for text that may be JSON, whose strings hide
 // brackets, or %+v output, whose quotes mean nothing.
 func (p *Parser) nestedEnd(text []byte, start int) int {
 	if !p.quotesUnreliable {
-		if end := bracketsEnd(text, start, true); end >= 0 {
+		if end := scan.BracketsEnd(text, start, true); end >= 0 {
 			return end
 		}
 		p.quotesUnreliable = true // a failure reads to the end, so only once a line
 	}
-	return bracketsEnd(text, start, false)
+	return scan.BracketsEnd(text, start, false)
 }
 
 // isSelfDelimited reports whether a value is complete as it stands.
@@ -55,27 +59,5 @@ func isSelfDelimited(value []byte) bool {
 		return true
 	}
 	last := value[len(value)-1]
-	return last == '}' || last == ']' || numberEnd(value, 0) == len(value)
-}
-
-// numberEnd returns the index after the JSON number at text[start], or -1.
-func numberEnd(text []byte, start int) int {
-	i := start
-	if i < len(text) && text[i] == '-' {
-		i++
-	}
-	end := skipDigits(text, i)
-	if end == i {
-		return -1
-	}
-	if end < len(text) && text[end] == '.' {
-		end = skipDigits(text, end+1)
-	}
-	if end+1 < len(text) && text[end]|0x20 == 'e' {
-		if end++; text[end] == '+' || text[end] == '-' {
-			end++
-		}
-		end = skipDigits(text, end)
-	}
-	return end
+	return last == '}' || last == ']' || scan.NumberEnd(value, 0) == len(value)
 }

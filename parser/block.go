@@ -1,6 +1,10 @@
 package parser
 
-import "bytes"
+import (
+	"bytes"
+
+	"github.com/fluentbitklog/fluent-bit-klog/internal/scan"
+)
 
 // A value of several lines is written as a block:
 //
@@ -16,7 +20,7 @@ const (
 
 func opensBlock(value []byte) bool {
 	return len(value) > 0 && value[0] == '<' &&
-		(len(value) == 1 || value[1] == '\n' || hasPrefix(value, "<\r\n"))
+		(len(value) == 1 || value[1] == '\n' || scan.HasPrefix(value, "<\r\n"))
 }
 
 func closesBlock(line []byte) bool {
@@ -35,7 +39,7 @@ func cutIndent(line []byte) (text []byte, ok bool) {
 // readBlock reads the block that text opens.
 func (p *Parser) readBlock(text []byte) (value, rest []byte, ok bool) {
 	lineEnd := []byte("\n")
-	if hasPrefix(text, "<\r") {
+	if scan.HasPrefix(text, "<\r") {
 		lineEnd = []byte("\r\n")
 	}
 	_, rest, _ = bytes.Cut(text, lineEnd)

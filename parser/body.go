@@ -1,6 +1,10 @@
 package parser
 
-import "bytes"
+import (
+	"bytes"
+
+	"github.com/fluentbitklog/fluent-bit-klog/internal/scan"
+)
 
 // readBody fills in the message and pairs from what follows a text header.
 func (p *Parser) readBody(body []byte) {
@@ -16,7 +20,7 @@ func (p *Parser) readStructured(body []byte) bool {
 		return false
 	}
 	p.lookForEscapes(body)
-	end := quotedEnd(body, 0)
+	end := scan.QuotedEnd(body, 0)
 	if end < 0 || bytes.IndexByte(body[:end], '\n') >= 0 {
 		return false
 	}
@@ -42,7 +46,7 @@ func startsWithPair(text []byte) bool {
 	value := text[equals+1:]
 	switch {
 	case spaced:
-		return hasPrefix(value, `"`) || opensBlock(value)
+		return scan.HasPrefix(value, `"`) || opensBlock(value)
 	case equals == 0:
 		return len(value) > 0 && value[0] != ' ' && value[0] != '=' && value[0] != '>'
 	}
@@ -70,7 +74,7 @@ func keyEnd(text []byte) (equals int, spaced bool) {
 // readPairs reads key=value pairs to the end of text.
 func (p *Parser) readPairs(text []byte) {
 	for {
-		if text = text[skipSpaces(text, 0):]; len(text) == 0 {
+		if text = text[scan.SkipSpaces(text, 0):]; len(text) == 0 {
 			return
 		}
 		equals, _ := keyEnd(text)
@@ -94,8 +98,8 @@ func (p *Parser) readValue(text []byte) (value, rest []byte, ok bool) {
 		return p.readBlock(text)
 	}
 	bareFrom := 0
-	if hasPrefix(text, `"`) {
-		end := quotedEnd(text, 0)
+	if scan.HasPrefix(text, `"`) {
+		end := scan.QuotedEnd(text, 0)
 		if end < 0 {
 			return nil, nil, false
 		}

@@ -1,6 +1,10 @@
 package parser
 
-import "time"
+import (
+	"time"
+
+	"github.com/fluentbitklog/fluent-bit-klog/internal/scan"
+)
 
 // futureSlack is how far a line may be ahead of the time it is read against:
 // the widest gap between two time zones.
@@ -73,7 +77,7 @@ func (c Clock) secondsIn(year int) int64 {
 	return int64(days)*86400 + int64(c.Hour)*3600 + int64(c.Minute)*60 + int64(c.Second)
 }
 
-// The three words of "mmdd hh:mm:ss.uuuuuu", which overlap, as digitsAs needs them.
+// The three words of "mmdd hh:mm:ss.uuuuuu", which overlap, as scan.DigitsAs needs them.
 const (
 	dateShape, dateLimits   = 0x3a30302030303030, 0x0009090009090909 // "0000 00:"
 	timeShape, timeLimits   = 0x30303a30303a3030, 0x0909000909000909 // "00:00:00"
@@ -85,7 +89,7 @@ func (c *Clock) read(text []byte) (rest []byte, ok bool) {
 	const length = len("0102 15:04:05.000000")
 	var year int64
 	if text[4] != ' ' {
-		if year, _ = parseDigits(text[:4]); year < 1970 {
+		if year, _ = scan.ParseDigits(text[:4]); year < 1970 {
 			return nil, false
 		}
 		text = text[4:]
@@ -93,9 +97,9 @@ func (c *Clock) read(text []byte) (rest []byte, ok bool) {
 	if len(text) < length {
 		return nil, false
 	}
-	date, isDate := digitsAs(text, dateShape, dateLimits)
-	clock, isTime := digitsAs(text[5:], timeShape, timeLimits)
-	micro, isMicro := digitsAs(text[12:], microShape, microLimits)
+	date, isDate := scan.DigitsAs(text, dateShape, dateLimits)
+	clock, isTime := scan.DigitsAs(text[5:], timeShape, timeLimits)
+	micro, isMicro := scan.DigitsAs(text[12:], microShape, microLimits)
 
 	// Make each byte the number of two digits that starts there.
 	date, clock, micro = date*10+date>>8, clock*10+clock>>8, micro*10+micro>>8

@@ -3,6 +3,8 @@ package parser
 import (
 	"strconv"
 	"time"
+
+	"github.com/fluentbitklog/fluent-bit-klog/internal/scan"
 )
 
 // readEpoch reads the JSON number that starts text as a time since 1970, rounded
@@ -12,13 +14,13 @@ import (
 func readEpoch(text []byte) (t time.Time, end int) {
 	// The digits are taken as written: a float64 is too coarse for the last one.
 	var micros uint64
-	for ; end < len(text) && isDigit(text[end]); end++ {
+	for ; end < len(text) && scan.IsDigit(text[end]); end++ {
 		micros = micros*10 + uint64(text[end]-'0')
 	}
 	digits, decimals := end, 0
 	switch {
 	case digits == 0 || digits > 19:
-		return time.Time{}, numberEnd(text, 0)
+		return time.Time{}, scan.NumberEnd(text, 0)
 	case digits <= 11:
 		decimals = 6
 	case digits <= 14:
@@ -28,7 +30,7 @@ func readEpoch(text []byte) (t time.Time, end int) {
 	}
 
 	if end < len(text) && text[end] == '.' {
-		for end++; end < len(text) && isDigit(text[end]); end++ {
+		for end++; end < len(text) && scan.IsDigit(text[end]); end++ {
 			if decimals > 0 {
 				micros = micros*10 + uint64(text[end]-'0')
 			} else if decimals == 0 && text[end] >= '5' {
@@ -41,7 +43,7 @@ func readEpoch(text []byte) (t time.Time, end int) {
 		micros *= 10
 	}
 	if end < len(text) && text[end]|0x20 == 'e' {
-		end = numberEnd(text, 0)
+		end = scan.NumberEnd(text, 0)
 		return epochWithExponent(text[:end]), end
 	}
 	return time.UnixMicro(int64(micros)).UTC(), end

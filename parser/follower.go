@@ -1,6 +1,10 @@
 package parser
 
-import "bytes"
+import (
+	"bytes"
+
+	"github.com/fluentbitklog/fluent-bit-klog/internal/scan"
+)
 
 // expecting is what a Follower takes as the next line of its entry.
 type expecting uint8
@@ -43,7 +47,7 @@ type firstLine struct {
 // MayContinue is false for most entries, which no later line can belong to.
 // It lets a caller keep a Follower only for the others.
 func (e *Entry) MayContinue() bool {
-	return e.inBlock || e.Severity == Fatal || hasPrefix(e.Body, traceStart)
+	return e.inBlock || e.Severity == Fatal || scan.HasPrefix(e.Body, traceStart)
 }
 
 // Begin makes entry, which Parse has just read from line, the one to follow.
@@ -56,7 +60,7 @@ func (f *Follower) Begin(entry *Entry, line []byte) {
 	}
 	if entry.inBlock {
 		f.expect = expectBlockLine
-		f.block = append(f.block, trimLineEnd(line)...)
+		f.block = append(f.block, scan.TrimLineEnd(line)...)
 	} else if id := traceID(entry.Body); id != nil && !endsTrace(entry.Body) {
 		f.expect = expectTraceStep
 		f.traceID = append(f.traceID[:0], id...)
@@ -85,7 +89,7 @@ func (f *Follower) Open() bool { return f.expect != expectNothing }
 // Continues reports whether line is the entry's next line. Any other line ends
 // the entry, unless it is empty: some readers drop those and some keep them.
 func (f *Follower) Continues(line []byte) bool {
-	line = trimLineEnd(line)
+	line = scan.TrimLineEnd(line)
 	var continues bool
 	switch f.expect {
 	case expectNothing:
@@ -121,7 +125,7 @@ func (f *Follower) end() {
 
 func (f *Follower) continuesBlock(line []byte) bool {
 	if closesBlock(line) {
-		if !hasSuffix(line, "=<") {
+		if !scan.HasSuffix(line, "=<") {
 			f.expect, f.closed = expectNothing, true
 		}
 	} else if _, indented := cutIndent(line); !indented {
@@ -143,7 +147,7 @@ func (f *Follower) continuesDump(line []byte) bool {
 		return false
 	case isFrame(line):
 		f.expect = expectFrameLocation
-	case len(line) == 0 || hasPrefix(line, "...") && hasSuffix(line, " elided...") || hasSuffix(line, "; stack unavailable"):
+	case len(line) == 0 || scan.HasPrefix(line, "...") && scan.HasSuffix(line, " elided...") || scan.HasSuffix(line, "; stack unavailable"):
 		f.expect = expectFrame
 	default:
 		_, indented := cutIndent(line)
@@ -157,30 +161,30 @@ func (f *Follower) continuesDump(line []byte) bool {
 // traceID returns the "Trace[id]: " that starts text, or nil.
 func traceID(text []byte) []byte {
 	const open, shut = traceStart, "]: "
-	if !hasPrefix(text, open) {
+	if !scan.HasPrefix(text, open) {
 		return nil
 	}
-	end := skipDigits(text, len(open))
-	if digits := end - len(open); digits == 0 || digits > 20 || !hasPrefix(text[end:], shut) {
+	end := scan.SkipDigits(text, len(open))
+	if digits := end - len(open); digits == 0 || digits > 20 || !scan.HasPrefix(text[end:], shut) {
 		return nil
 	}
 	return text[:end+len(shut)]
 }
 
-func endsTrace(text []byte) bool { return hasSuffix(text, "s] END") }
+func endsTrace(text []byte) bool { return scan.HasSuffix(text, "s] END") }
 
 func isGoroutineHeader(line []byte) bool {
 	const word = "goroutine "
-	return hasPrefix(line, word) && skipDigits(line, len(word)) > len(word) && hasSuffix(line, "]:")
+	return scan.HasPrefix(line, word) && scan.SkipDigits(line, len(word)) > len(word) && scan.HasSuffix(line, "]:")
 }
 
 // isFrame recognises "pkg.(*T).Method(0x1, 0x2)" and "created by pkg.f".
 func isFrame(line []byte) bool {
-	if hasPrefix(line, "created by ") {
+	if scan.HasPrefix(line, "created by ") {
 		return true
 	}
 	open := bytes.LastIndexByte(line, '(')
-	if open <= 0 || !hasSuffix(line, ")") {
+	if open <= 0 || !scan.HasSuffix(line, ")") {
 		return false
 	}
 	function := line[:open]
@@ -201,7 +205,7 @@ func (p *Parser) ParseContinuation(f *Follower, line []byte) *Entry {
 		entry.Dir, entry.File, entry.Line, entry.Partial = h.dir, h.file, h.line, f.closed
 	}
 	entry.Format, entry.Body = Continuation, nil
-	if line = trimLineEnd(line); len(line) <= maxTextBytes {
+	if line = scan.TrimLineEnd(line); len(line) <= maxTextBytes {
 		entry.Body = p.validUTF8(line)
 	} else {
 		entry.Partial = true

@@ -3,6 +3,8 @@ package parser
 import (
 	"bytes"
 	"time"
+
+	"github.com/fluentbitklog/fluent-bit-klog/internal/scan"
 )
 
 // ParseForeign reads the lines of the loggers that operators use beside klog:
@@ -13,11 +15,11 @@ func (p *Parser) ParseForeign(line []byte) (*Entry, bool) {
 		return nil, false
 	}
 	entry := p.begin(Foreign)
-	line = p.validUTF8(trimLineEnd(line))
+	line = p.validUTF8(scan.TrimLineEnd(line))
 	switch {
-	case hasPrefix(line, "{"):
+	case scan.HasPrefix(line, "{"):
 		p.readObject(line)
-	case hasPrefix(line, "time=") || hasPrefix(line, "level="):
+	case scan.HasPrefix(line, "time=") || scan.HasPrefix(line, "level="):
 		p.readPairs(line)
 	case !p.readZapConsole(line):
 		return nil, false
@@ -36,11 +38,11 @@ func (p *Parser) ParseForeign(line []byte) (*Entry, bool) {
 }
 
 func (p *Parser) readObject(text []byte) {
-	members := object{text: text}
-	for m := new(member); members.next(m); {
+	members := scan.Object{Text: text}
+	for m := new(scan.Member); members.Next(m); {
 		p.addJSONPair(m)
 	}
-	p.entry.Partial = p.entry.Partial || !members.complete()
+	p.entry.Partial = p.entry.Partial || !members.Complete()
 }
 
 // readZapConsole reads the tab-separated
@@ -81,11 +83,11 @@ var foreignLevels = []struct {
 }
 
 func foreignSeverity(level []byte) Severity {
-	if hasPrefix(level, "\x1b[") { // coloured: ESC[34mINFO ESC[0m
+	if scan.HasPrefix(level, "\x1b[") { // coloured: ESC[34mINFO ESC[0m
 		_, level, _ = bytes.Cut(level, []byte("m"))
 		level, _, _ = bytes.Cut(level, []byte("\x1b"))
 	}
-	if hasPrefix(level, "LEVEL(-") || hasPrefix(level, "Level(-") { // logr's V(2) and up
+	if scan.HasPrefix(level, "LEVEL(-") || scan.HasPrefix(level, "Level(-") { // logr's V(2) and up
 		return Info
 	}
 	for _, known := range foreignLevels {

@@ -1,6 +1,10 @@
 package parser
 
-import "bytes"
+import (
+	"bytes"
+
+	"github.com/fluentbitklog/fluent-bit-klog/internal/scan"
+)
 
 const (
 	// maxHeaderBytes bounds the search for the end of a header.
@@ -12,7 +16,7 @@ const (
 var severityOfLetter = [256]Severity{'I': Info, 'W': Warning, 'E': Error, 'F': Fatal}
 
 func trimGlogWarning(line []byte) []byte {
-	if hasPrefix(line, glogWarning) {
+	if scan.HasPrefix(line, glogWarning) {
 		return line[len(glogWarning):]
 	}
 	return line
@@ -20,7 +24,7 @@ func trimGlogWarning(line []byte) []byte {
 
 // mayBeHeader turns most other text away at the second byte.
 func mayBeHeader(line []byte) bool {
-	return len(line) >= len("I0102 15:04:05.000000]") && isDigit(line[1]) && severityOfLetter[line[0]] != 0
+	return len(line) >= len("I0102 15:04:05.000000]") && scan.IsDigit(line[1]) && severityOfLetter[line[0]] != 0
 }
 
 // readHeader reads "Lmmdd hh:mm:ss.uuuuuu pid file:line] " and returns the rest.
@@ -34,12 +38,12 @@ func (e *Entry) readHeader(line []byte) (body []byte, ok bool) {
 		return bodyAfterBracket(rest[1:])
 	}
 
-	if pid, ok := paddedNumber(rest); ok {
+	if pid, ok := scan.PaddedNumber(rest); ok {
 		e.PID, rest = pid, rest[len(" 1234567 "):]
 	} else {
-		start := skipSpaces(rest, 0)
-		end := skipDigits(rest, start)
-		if e.PID, ok = parseDigits(rest[start:end]); !ok || start == 0 || !hasPrefix(rest[end:], " ") {
+		start := scan.SkipSpaces(rest, 0)
+		end := scan.SkipDigits(rest, start)
+		if e.PID, ok = scan.ParseDigits(rest[start:end]); !ok || start == 0 || !scan.HasPrefix(rest[end:], " ") {
 			return nil, false
 		}
 		rest = rest[end+1:]
@@ -71,11 +75,11 @@ func bodyAfterBracket(rest []byte) (body []byte, ok bool) {
 // setSource reads "[dir/]file:line".
 func (e *Entry) setSource(source []byte) bool {
 	colon, line := len(source)-1, int64(0)
-	for weight := int64(1); colon > 0 && isDigit(source[colon]); weight *= 10 {
+	for weight := int64(1); colon > 0 && scan.IsDigit(source[colon]); weight *= 10 {
 		line += weight * int64(source[colon]-'0')
 		colon--
 	}
-	if digits := len(source) - 1 - colon; digits == 0 || digits > maxDigits || colon <= 0 || source[colon] != ':' {
+	if digits := len(source) - 1 - colon; digits == 0 || digits > scan.MaxDigits || colon <= 0 || source[colon] != ':' {
 		return false
 	}
 	e.File, e.Line = source[:colon], line

@@ -1,13 +1,17 @@
 package parser
 
-import "bytes"
+import (
+	"bytes"
+
+	"github.com/fluentbitklog/fluent-bit-klog/internal/scan"
+)
 
 // mayBeJSONKlog turns most other JSON away without parsing it.
 func mayBeJSONKlog(line []byte) bool {
-	if hasPrefix(line, `{"ts":`) {
-		return !hasPrefix(line, `{"ts":"`)
+	if scan.HasPrefix(line, `{"ts":`) {
+		return !scan.HasPrefix(line, `{"ts":"`)
 	}
-	return !hasPrefix(line, `{"level":`) && hasTimeKey(line)
+	return !scan.HasPrefix(line, `{"level":`) && scan.HasTimeKey(line)
 }
 
 // parseJSON reads a line of --logging-format=json. A caller's pair may repeat
@@ -22,36 +26,36 @@ func (p *Parser) parseJSON(line []byte) bool {
 	}
 
 	var hasTime, hasMessage bool
-	members := object{text: line}
+	members := scan.Object{Text: line}
 	if !headerOnly {
 		hasTime, hasMessage = p.readUsualStart(&members)
 	}
-	var m member
-	for members.next(&m) {
-		switch key := m.key[1 : len(m.key)-1]; {
+	var m scan.Member
+	for members.Next(&m) {
+		switch key := m.Key[1 : len(m.Key)-1]; {
 		case !hasTime && string(key) == "ts":
-			if !isNumber(m.value) {
+			if !scan.IsNumber(m.Value) {
 				return false
 			}
-			entry.Time, _ = readEpoch(m.value)
+			entry.Time, _ = readEpoch(m.Value)
 			hasTime = true
 		case !hasMessage && string(key) == "msg":
-			if hasMessage = isString(m.value); !hasMessage {
+			if hasMessage = scan.IsString(m.Value); !hasMessage {
 				return false
 			}
 			if !headerOnly {
-				entry.Message = trimMessageEnd(p.jsonText(m.value))
+				entry.Message = trimMessageEnd(p.jsonText(m.Value))
 			}
 		case (!hasTime || !hasMessage) && string(key) == "level":
 			return false
-		case !hasMessage && entry.File == nil && string(key) == "caller" && p.readCaller(m.value):
-		case !entry.HasVerbosity && string(key) == "v" && entry.readVerbosity(m.value):
+		case !hasMessage && entry.File == nil && string(key) == "caller" && p.readCaller(m.Value):
+		case !entry.HasVerbosity && string(key) == "v" && entry.readVerbosity(m.Value):
 		case !headerOnly:
 			p.addJSONPair(&m)
 		}
 	}
 
-	complete := members.complete()
+	complete := members.Complete()
 	entry.Partial = entry.Partial || headerOnly || !complete
 	if entry.HasVerbosity {
 		entry.Severity = Info
@@ -63,42 +67,42 @@ func (p *Parser) parseJSON(line []byte) bool {
 
 // readUsualStart is a fast path for the keys that Kubernetes writes first, in
 // its order. It leaves members after the last that it has read.
-func (p *Parser) readUsualStart(members *object) (hasTime, hasMessage bool) {
+func (p *Parser) readUsualStart(members *scan.Object) (hasTime, hasMessage bool) {
 	const ts, logger, caller, msg, v = `{"ts":`, `,"logger":"`, `,"caller":"`, `,"msg":"`, `,"v":`
-	line, entry := members.text, &p.entry
-	if !hasPrefix(line, ts) {
+	line, entry := members.Text, &p.entry
+	if !scan.HasPrefix(line, ts) {
 		return false, false
 	}
 	t, size := readEpoch(line[len(ts):])
 	if size < 0 {
 		return false, false
 	}
-	entry.Time, members.pos = t, len(ts)+size
+	entry.Time, members.Pos = t, len(ts)+size
 
-	if hasPrefix(line[members.pos:], logger) {
-		if value, end := members.stringAt(len(logger) - 1); value != nil {
+	if scan.HasPrefix(line[members.Pos:], logger) {
+		if value, end := members.StringAt(len(logger) - 1); value != nil {
 			entry.Logger, _ = p.unquote(value)
-			members.pos = end
+			members.Pos = end
 		}
 	}
-	if hasPrefix(line[members.pos:], caller) {
-		if value, end := members.stringAt(len(caller) - 1); value != nil && p.readCaller(value) {
-			members.pos = end
+	if scan.HasPrefix(line[members.Pos:], caller) {
+		if value, end := members.StringAt(len(caller) - 1); value != nil && p.readCaller(value) {
+			members.Pos = end
 		}
 	}
-	if !hasPrefix(line[members.pos:], msg) {
+	if !scan.HasPrefix(line[members.Pos:], msg) {
 		return true, false
 	}
-	value, end := members.stringAt(len(msg) - 1)
+	value, end := members.StringAt(len(msg) - 1)
 	if value == nil {
 		return true, false
 	}
 	message, _ := p.unquote(value)
-	entry.Message, members.pos = trimMessageEnd(message), end
+	entry.Message, members.Pos = trimMessageEnd(message), end
 
-	if rest := line[end:]; hasPrefix(rest, v) && len(rest) > len(v)+1 && isDigit(rest[len(v)]) && (rest[len(v)+1] == ',' || rest[len(v)+1] == '}') {
+	if rest := line[end:]; scan.HasPrefix(rest, v) && len(rest) > len(v)+1 && scan.IsDigit(rest[len(v)]) && (rest[len(v)+1] == ',' || rest[len(v)+1] == '}') {
 		entry.Verbosity, entry.HasVerbosity = int64(rest[len(v)]-'0'), true
-		members.pos += len(v) + 1
+		members.Pos += len(v) + 1
 	}
 	return true, true
 }
@@ -107,20 +111,20 @@ func (p *Parser) readCaller(value []byte) bool {
 	if p.entry.Body == nil { // an oversized line has not been made valid
 		value = p.validUTF8(value[:min(len(value), maxHeaderBytes+1)])
 	}
-	return isString(value) && len(value) <= maxHeaderBytes && p.entry.setSource(p.jsonText(value))
+	return scan.IsString(value) && len(value) <= maxHeaderBytes && p.entry.setSource(p.jsonText(value))
 }
 
 func (e *Entry) readVerbosity(value []byte) bool {
 	digits, negative := bytes.CutPrefix(value, []byte("-"))
-	if e.Verbosity, e.HasVerbosity = parseDigits(digits); negative {
+	if e.Verbosity, e.HasVerbosity = scan.ParseDigits(digits); negative {
 		e.Verbosity = -e.Verbosity
 	}
 	return e.HasVerbosity
 }
 
-func (p *Parser) addJSONPair(m *member) {
-	key, _ := p.unquote(m.key)
-	value := m.value
+func (p *Parser) addJSONPair(m *scan.Member) {
+	key, _ := p.unquote(m.Key)
+	value := m.Value
 	switch value[0] {
 	case '"':
 		value, _ = p.unquote(value)
@@ -136,18 +140,18 @@ func (p *Parser) addJSONPair(m *member) {
 // "b/a" that the text format prints, so that one query finds both.
 func (p *Parser) objectReference(value []byte) (reference []byte, ok bool) {
 	var name, namespace []byte
-	members := object{text: value}
-	for m := new(member); members.next(m); {
+	members := scan.Object{Text: value}
+	for m := new(scan.Member); members.Next(m); {
 		switch {
-		case isString(m.value) && name == nil && string(m.key) == `"name"`:
-			name = p.jsonText(m.value)
-		case isString(m.value) && namespace == nil && string(m.key) == `"namespace"`:
-			namespace = p.jsonText(m.value)
+		case scan.IsString(m.Value) && name == nil && string(m.Key) == `"name"`:
+			name = p.jsonText(m.Value)
+		case scan.IsString(m.Value) && namespace == nil && string(m.Key) == `"namespace"`:
+			namespace = p.jsonText(m.Value)
 		default:
 			return nil, false
 		}
 	}
-	if name == nil || !members.complete() {
+	if name == nil || !members.Complete() {
 		return nil, false
 	}
 	if len(namespace) == 0 {

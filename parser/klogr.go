@@ -1,6 +1,10 @@
 package parser
 
-import "bytes"
+import (
+	"bytes"
+
+	"github.com/fluentbitklog/fluent-bit-klog/internal/scan"
+)
 
 // readKlogr reads the dialect of klogr.New():
 //
@@ -8,7 +12,7 @@ import "bytes"
 func (p *Parser) readKlogr(body []byte) bool {
 	var name []byte
 	pairs := body
-	if !hasPrefix(body, `"`) {
+	if !scan.HasPrefix(body, `"`) {
 		space := bytes.IndexByte(body, ' ')
 		if space < 0 {
 			return false
@@ -24,22 +28,22 @@ func (p *Parser) readKlogr(body []byte) bool {
 		entry.Logger = name
 	}
 	for len(pairs) > 0 {
-		var member member
-		end := member.read(pairs, 0, '=')
+		var member scan.Member
+		end := member.Read(pairs, 0, '=')
 		if end < 0 {
 			entry.Partial = true
 			break
 		}
-		key, _ := p.unquote(member.key)
-		switch value := p.jsonText(member.value); {
+		key, _ := p.unquote(member.Key)
+		switch value := p.jsonText(member.Value); {
 		case string(key) == "msg" && entry.Message == nil:
 			entry.Message = trimMessageEnd(value)
 		case string(key) != "error":
 			p.addPair(key, value)
-		case string(member.value) != "null":
+		case string(member.Value) != "null":
 			entry.Err = value
 		}
-		pairs = pairs[skipSpaces(pairs, end):]
+		pairs = pairs[scan.SkipSpaces(pairs, end):]
 	}
 	if entry.Message == nil { // cut inside the message
 		entry.Message = body
@@ -49,8 +53,8 @@ func (p *Parser) readKlogr(body []byte) bool {
 
 func startsKlogrPairs(text []byte) bool {
 	const level = `"level"=`
-	if hasPrefix(text, level) {
-		text = text[skipSpaces(text, skipDigits(text, len(level))):]
+	if scan.HasPrefix(text, level) {
+		text = text[scan.SkipSpaces(text, scan.SkipDigits(text, len(level))):]
 	}
-	return hasPrefix(text, `"msg"="`)
+	return scan.HasPrefix(text, `"msg"="`)
 }

@@ -6,6 +6,8 @@
 // warm, does not allocate.
 package parser
 
+import "github.com/fluentbitklog/fluent-bit-klog/internal/scan"
+
 const (
 	// DefaultMaxPairs is the limit of a Parser whose MaxPairs is zero.
 	DefaultMaxPairs = 64
@@ -39,9 +41,9 @@ func (p *Parser) Parse(line []byte) (*Entry, bool) {
 	}
 	switch line[0] {
 	case 'I', 'W', 'E', 'F':
-		return &p.entry, p.parseText(trimLineEnd(line))
+		return &p.entry, p.parseText(scan.TrimLineEnd(line))
 	case '{':
-		return &p.entry, mayBeJSONKlog(line) && p.parseJSON(trimLineEnd(line))
+		return &p.entry, mayBeJSONKlog(line) && p.parseJSON(scan.TrimLineEnd(line))
 	}
 	return nil, false
 }
@@ -50,13 +52,11 @@ func (p *Parser) Parse(line []byte) (*Entry, bool) {
 // the header itself. The entry has none of a header's fields.
 func (p *Parser) ParseBody(body []byte) *Entry {
 	entry := p.begin(Text)
-	if body = trimLineEnd(body); len(body) > maxTextBytes {
+	if body = scan.TrimLineEnd(body); len(body) > maxTextBytes {
 		entry.Partial = true
 		return entry
 	}
-	if !isASCII(body) {
-		body = p.validUTF8(body)
-	}
+	body = p.validUTF8(body)
 	if entry.Body = body; isPrintf(body) {
 		entry.Message = body
 	} else {

@@ -1,6 +1,10 @@
 package parser
 
-import "bytes"
+import (
+	"bytes"
+
+	"github.com/fluentbitklog/fluent-bit-klog/internal/scan"
+)
 
 // Fast paths for the two kinds of body that most text lines have.
 
@@ -10,9 +14,9 @@ func isPrintf(body []byte) bool {
 	if len(body) <= 16 {
 		return false
 	}
-	first := word(body)
-	space := firstMark(bytesBelow(first^' '*everyByte, 1))
-	space += firstMark(bytesBelow(word(body[8:])^' '*everyByte, 1)) & -(space >> 3) // if the first word has none
+	first := scan.Word(body)
+	space := scan.FirstMark(scan.BytesEqual(first, ' '))
+	space += scan.FirstMark(scan.BytesEqual(scan.Word(body[8:]), ' ')) & -(space >> 3) // if the first word has none
 	return byte(first) != '"' && space < 16 && body[space+1] != '"'
 }
 
@@ -54,8 +58,8 @@ func (p *Parser) readUsualBody(body []byte) bool {
 // It gives 0 if not, and may also for a key near the end of text.
 func wordKeyEnd(text []byte, start int) int {
 	for i := start + 1; i+8 <= len(text); i += 8 {
-		if marks := bytesBelow(word(text[i:i+8]), 'A'); marks != 0 {
-			if i += firstMark(marks); text[i] == '=' && text[start] == ' ' && i > start+1 && i-start <= maxKeyBytes {
+		if marks := scan.BytesBelow(scan.Word(text[i:i+8]), 'A'); marks != 0 {
+			if i += scan.FirstMark(marks); text[i] == '=' && text[start] == ' ' && i > start+1 && i-start <= maxKeyBytes {
 				return i
 			}
 			break

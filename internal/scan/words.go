@@ -1,4 +1,4 @@
-package parser
+package scan
 
 import (
 	"bytes"
@@ -14,14 +14,18 @@ const (
 	highBits  = 0x80 * everyByte
 )
 
-func word(text []byte) uint64 { return binary.LittleEndian.Uint64(text) }
+// Word returns the first eight bytes of text.
+func Word(text []byte) uint64 { return binary.LittleEndian.Uint64(text) }
 
-// bytesBelow marks, by their high bits, the bytes of w that are less than limit.
+// BytesBelow marks, by their high bits, the bytes of w that are less than limit.
 // Only the first mark is sure to be right.
-func bytesBelow(w uint64, limit byte) uint64 { return (w - uint64(limit)*everyByte) &^ w & highBits }
+func BytesBelow(w uint64, limit byte) uint64 { return (w - uint64(limit)*everyByte) &^ w & highBits }
 
-// firstMark returns the index of the first marked byte, or 8.
-func firstMark(marks uint64) int { return bits.TrailingZeros64(marks) >> 3 }
+// BytesEqual marks the bytes of w that are c, as BytesBelow does.
+func BytesEqual(w uint64, c byte) uint64 { return BytesBelow(w^uint64(c)*everyByte, 1) }
+
+// FirstMark returns the index of the first marked byte, or 8.
+func FirstMark(marks uint64) int { return bits.TrailingZeros64(marks) >> 3 }
 
 // isASCII has fewer branches than utf8.Valid.
 func isASCII(text []byte) bool {
@@ -37,7 +41,7 @@ func isASCII(text []byte) bool {
 		}
 		seen |= fourWords(last)
 	case n >= 16:
-		seen = word(text) | word(text[8:]) | word(text[n-16:]) | word(text[n-8:])
+		seen = Word(text) | Word(text[8:]) | Word(text[n-16:]) | Word(text[n-8:])
 	default:
 		for _, c := range text {
 			seen |= uint64(c)
@@ -47,23 +51,23 @@ func isASCII(text []byte) bool {
 }
 
 func fourWords(text []byte) uint64 {
-	return word(text) | word(text[8:]) | word(text[16:]) | word(text[24:])
+	return Word(text) | Word(text[8:]) | Word(text[16:]) | Word(text[24:])
 }
 
-// digitsAs matches the start of text against a word such as "00:00:00", where
+// DigitsAs matches the start of text against a word such as "00:00:00", where
 // each 0 stands for a digit. It returns the digits' values, each in its byte.
 // limits has 9 for those bytes and 0 for the others.
-func digitsAs(text []byte, shape, limits uint64) (values uint64, ok bool) {
-	values = word(text) ^ shape
+func DigitsAs(text []byte, shape, limits uint64) (values uint64, ok bool) {
+	values = Word(text) ^ shape
 	return values, (values|(values+(0x7f*everyByte-limits)))&highBits == 0
 }
 
-// paddedNumber reads " %7d ", which is how klog prints the pid.
-func paddedNumber(text []byte) (n int64, ok bool) {
+// PaddedNumber reads " %7d ", which is how klog prints the pid.
+func PaddedNumber(text []byte) (n int64, ok bool) {
 	if len(text) < 9 || text[0] != ' ' || text[8] != ' ' {
 		return 0, false
 	}
-	w := word(text)
+	w := Word(text)
 	paddingBits := bits.TrailingZeros64(w^' '*everyByte) &^ 7
 	w = (w ^ '0'*everyByte) &^ (1<<paddingBits - 1)
 	ok = paddingBits < 64 && (w|(w+(0x7f-9)*everyByte))&highBits == 0
@@ -74,9 +78,9 @@ func paddedNumber(text []byte) (n int64, ok bool) {
 	return int64(uint32(w*10000 + w>>32)), ok
 }
 
-// hasTimeKey reports whether text has `ts"` in it. bytes.Contains would stop at
+// HasTimeKey reports whether text has `ts"` in it. bytes.Contains would stop at
 // every "t", in each JSON line that any program on the node logs.
-func hasTimeKey(text []byte) bool {
+func HasTimeKey(text []byte) bool {
 	const size = 32 + 2
 	if len(text) < size {
 		return bytes.Contains(text, []byte(`ts"`))
@@ -91,6 +95,6 @@ func hasTimeKey(text []byte) bool {
 
 // startsOfTimeKey has a high bit set if `ts"` starts in the first eight bytes.
 func startsOfTimeKey(text []byte) uint64 {
-	differences := (word(text) ^ 't'*everyByte) | (word(text[1:]) ^ 's'*everyByte) | (word(text[2:]) ^ '"'*everyByte)
+	differences := (Word(text) ^ 't'*everyByte) | (Word(text[1:]) ^ 's'*everyByte) | (Word(text[2:]) ^ '"'*everyByte)
 	return (differences - everyByte) &^ differences
 }

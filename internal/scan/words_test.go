@@ -1,4 +1,4 @@
-package parser
+package scan
 
 import (
 	"bytes"
@@ -8,13 +8,13 @@ import (
 func TestWordScansMissNoPosition(t *testing.T) {
 	for size := range 120 {
 		plain := bytes.Repeat([]byte(`t"s`), size)[:size]
-		if hasTimeKey(plain) || !isASCII(plain) {
+		if HasTimeKey(plain) || !isASCII(plain) {
 			t.Fatalf("something is found in %s", plain)
 		}
 		for i := range size {
 			text := bytes.Clone(plain)
-			if copy(text[i:], `ts"`); hasTimeKey(text) != bytes.Contains(text, []byte(`ts"`)) {
-				t.Fatalf("hasTimeKey is wrong for %s", text)
+			if copy(text[i:], `ts"`); HasTimeKey(text) != bytes.Contains(text, []byte(`ts"`)) {
+				t.Fatalf("HasTimeKey is wrong for %s", text)
 			}
 			if text[i] = 0x80; isASCII(text) {
 				t.Fatalf("%q is taken for ASCII", text)

@@ -1,40 +1,49 @@
-package parser
+// Package scan finds and decodes the parts of a line without allocating:
+// digits, quoted strings, brackets and the members of a JSON object.
+// It never writes to the text that it is given.
+package scan
 
 import "bytes"
 
-func isDigit(c byte) bool { return c-'0' <= 9 }
+// IsDigit reports whether c is an ASCII digit.
+func IsDigit(c byte) bool { return c-'0' <= 9 }
 
-func hasPrefix(text []byte, prefix string) bool {
+// HasPrefix is bytes.HasPrefix for a constant, which the compiler then compares inline.
+func HasPrefix(text []byte, prefix string) bool {
 	return len(text) >= len(prefix) && string(text[:len(prefix)]) == prefix
 }
 
-func hasSuffix(text []byte, suffix string) bool {
+// HasSuffix is the same for bytes.HasSuffix.
+func HasSuffix(text []byte, suffix string) bool {
 	return len(text) >= len(suffix) && string(text[len(text)-len(suffix):]) == suffix
 }
 
-func skipSpaces(text []byte, i int) int {
+// SkipSpaces returns the first index from i on that is not a space.
+func SkipSpaces(text []byte, i int) int {
 	for i < len(text) && text[i] == ' ' {
 		i++
 	}
 	return i
 }
 
-func skipDigits(text []byte, i int) int {
-	for i < len(text) && isDigit(text[i]) {
+// SkipDigits returns the first index from i on that is not a digit.
+func SkipDigits(text []byte, i int) int {
+	for i < len(text) && IsDigit(text[i]) {
 		i++
 	}
 	return i
 }
 
-// maxDigits is the longest number that cannot overflow.
-const maxDigits = 18
+// MaxDigits is the longest number that cannot overflow.
+const MaxDigits = 18
 
-func parseDigits(digits []byte) (n int64, ok bool) {
-	if len(digits) == 0 || len(digits) > maxDigits {
+// ParseDigits reads a number of 1 to MaxDigits digits.
+func ParseDigits(digits []byte) (n int64, ok bool) {
+	if len(digits) == 0 || len(digits) > MaxDigits {
 		return 0, false
 	}
 	for _, c := range digits {
-		if !isDigit(c) {
+		if !IsDigit(c) {
 			return 0, false
 		}
 		n = n*10 + int64(c-'0')
@@ -42,9 +51,9 @@ func parseDigits(digits []byte) (n int64, ok bool) {
 	return n, true
 }
 
-// trimLineEnd removes one final LF or CRLF, or the CR that is left where
+// TrimLineEnd removes one final LF or CRLF, or the CR that is left where
 // CRLF text was split at LF.
-func trimLineEnd(text []byte) []byte {
+func TrimLineEnd(text []byte) []byte {
 	if n := len(text); n > 0 && text[n-1] == '\n' {
 		text = text[:n-1]
 	}
@@ -54,18 +63,9 @@ func trimLineEnd(text []byte) []byte {
 	return text
 }
 
-// trimMessageEnd removes the line end that printf-style calls leave in a
-// message that is then quoted.
-func trimMessageEnd(message []byte) []byte {
-	if hasSuffix(message, "\n") {
-		return trimLineEnd(message)
-	}
-	return message
-}
-
-// quotedEnd returns the index after the string that opens at text[start],
+// QuotedEnd returns the index after the string that opens at text[start],
 // or -1 if it is never closed.
-func quotedEnd(text []byte, start int) int {
+func QuotedEnd(text []byte, start int) int {
 	for i := start + 1; ; i++ {
 		distance := bytes.IndexByte(text[i:], '"')
 		if distance < 0 {
@@ -82,9 +82,9 @@ func quotedEnd(text []byte, start int) int {
 	}
 }
 
-// bracketsEnd returns the index after the bracket that matches text[start],
+// BracketsEnd returns the index after the bracket that matches text[start],
 // or -1. With skipStrings, brackets inside quoted strings do not count.
-func bracketsEnd(text []byte, start int, skipStrings bool) int {
+func BracketsEnd(text []byte, start int, skipStrings bool) int {
 	opener, closer, depth := text[start], byte('}'), 0
 	if opener == '[' {
 		closer = ']'
@@ -99,7 +99,7 @@ func bracketsEnd(text []byte, start int, skipStrings bool) int {
 			}
 		case '"':
 			if skipStrings && mayPrecedeString(text[i-1]) {
-				if i = quotedEnd(text, i) - 1; i < 0 {
+				if i = QuotedEnd(text, i) - 1; i < 0 {
 					return -1
 				}
 			}
