@@ -101,7 +101,7 @@ func TestLeaseAndTimeoutInAnError(t *testing.T) {
 		{`leases.coordination.k8s.io "demo`, leaseName{}, 0},
 	} {
 		entry := parse(t, "E Failed to update lock: "+c.err)
-		m := recognize(entry).read(entry)
+		m := read(rules.Find(entry), entry)
 		if m.lease() != c.lease || m.timeout() != c.timeout {
 			t.Errorf("%s\n got %+v and %v, want %+v and %v", c.err, m.lease(), m.timeout(), c.lease, c.timeout)
 		}

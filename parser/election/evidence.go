@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"strconv"
 	"time"
+
+	"github.com/fluentbitklog/fluent-bit-klog/internal/match"
 )
 
 const (
@@ -89,7 +91,7 @@ func leaseOfObject(object []byte) leaseName {
 	var namespace, name string
 	if bytes.ContainsRune(object, '{') {
 		namespace, name = objectField(object, "Namespace:", `"namespace":`), objectField(object, "Name:", `"name":`)
-	} else if isWord(object) {
+	} else if match.IsWord(object) {
 		slash := bytes.IndexByte(object, '/')
 		namespace, name = string(object[:max(slash, 0)]), string(object[slash+1:])
 	}

@@ -38,7 +38,7 @@ const (
 	deadlineSet
 )
 
-// wording is one way in which a kind of message is logged. See pattern for the
+// wording is one way in which a kind of message is logged. See slots for the
 // placeholders. A pair named "lock" gives the lease, and the entry's error
 // gives <err>, without being listed.
 type wording struct {
@@ -64,8 +64,9 @@ const (
 	electionLost  = "err=<_>leader election lost"
 )
 
-// Of wordings with the same text, the first that fits wins. A new row needs a line in messages_test.go.
-var wordings = []wording{
+// commonWordings are those of libraries that many programs use. Of wordings with the
+// same text, the first that fits wins. A new row needs a line in messages_test.go.
+var commonWordings = []wording{
 	// client-go up to v0.34
 	{kind: attempt, text: "attempting to acquire leader lease <lease>..."},
 	{kind: attempt, text: "attempting to acquire leader lease  <lease>..."},
@@ -136,9 +137,6 @@ var wordings = []wording{
 	{kind: deadlineSet, text: `FLAG: --leader-elect-renew-deadline="<duration>"`},
 	{kind: deadlineSet, text: `FLAG: --leader-election-renew-deadline="<duration>"`},
 
-	// cluster-autoscaler
-	{kind: processStarted, text: "Cluster Autoscaler <version>", when: endsInDigit},
-
 	// controller-runtime
 	{kind: programLost, text: "problem running manager", pairs: []string{electionLost}, named: true},
 	{kind: programLost, text: "problem running manager: leader election lost"},
@@ -149,39 +147,6 @@ var wordings = []wording{
 	{kind: processStarted, text: "starting manager", named: true},
 	{kind: processStarted, text: "Starting manager"},
 
-	// OpenShift's library-go. Its first row must precede cert-manager's.
-	{kind: programEnded, text: "leader election lost", when: mayBeWarning},
-	{kind: shutdownBegan, text: "Received SIGTERM or SIGINT signal, shutting down controller."},
-	{kind: shutdownBegan, text: "Restart triggered because of <_>"},
-	{kind: processStarted, text: "<word> version <version>", file: "builder.go"},
-	{kind: deadlineSet, text: "The leader election gives <retries> retries and <_> Worst graceful lease acquisition is <duration>."},
-
-	// cert-manager
-	{kind: programLost, text: "leader election lost"},
-	{kind: programLost, text: "error running manager: leader election lost"},
-	{kind: programLost, text: "error running manager", pairs: []string{electionLost}, named: true},
-	{kind: programLost, text: "error while executing", pairs: []string{electionLost}, named: true},
-	{kind: programLost, text: "error executing command", pairs: []string{electionLost}, named: true},
-	{kind: processStarted, text: "starting cert-manager controller"},
-	{kind: processStarted, text: "starting cert-manager ca-injector"},
-	{kind: processStarted, text: "starting controller", pairs: []string{"version=<version>"}, when: namesRelease, named: true},
-
-	// CSI sidecars
-	{kind: becameLeader, text: "became leader, starting"},
-	{kind: programEnded, text: "stopped leading"},
-	{kind: programEnded, text: "Stopped leading"},
-	{kind: newLeader, text: "new leader detected, current leader: <holder>"},
-	{kind: newLeader, text: "New leader detected", pairs: []string{"leader=<holder>"}},
-	{kind: processStarted, text: "Version", pairs: []string{"version=<version>"}, when: namesRelease},
-
-	// ingress-nginx
-	{kind: becameLeader, text: "I am the new leader"},
-	{kind: programEnded, text: "I am not leader anymore"},
-	{kind: newLeader, text: "New leader elected", pairs: []string{"identity=<holder>"}},
-	{kind: newLeader, text: "new leader elected: <holder>"},
-	{kind: shutdownBegan, text: "Received SIGTERM, shutting down"},
-	{kind: processStarted, text: "Starting NGINX Ingress controller"},
-
 	// client-go's example, which many programs copy
 	{kind: programEnded, text: "leader lost: <identity>"},
 	{kind: programEnded, text: "Leader lost", pairs: []string{"identity=<identity>"}},
@@ -191,29 +156,6 @@ var wordings = []wording{
 	{kind: becameLeader, text: `"<identity>" has started leading "<name>"`},
 	{kind: programEnded, text: `"<identity>" has stopped leading "<name>"`},
 	{kind: processStarted, text: "Running with Standard leader election"},
-
-	// kube-vip
-	{kind: programEnded, text: "lost leadership, restarting kube-vip"},
-	{kind: programEnded, text: "lost services leadership, <_>"},
-	{kind: programEnded, text: "lost control plane leadership, <_>"},
-	{kind: programEnded, text: "(svc election) service [<name>] leader lost: [<identity>]", namePrefix: "kubevip-"},
-	{kind: programEnded, text: "leadership lost", pairs: []string{"service=<name>"}, namePrefix: "kubevip-"},
-	{kind: programEnded, text: "leader lost"},
-	{kind: programEnded, text: "This node is becoming a follower within the cluster"},
-	{kind: newLeader, text: "Node [<holder>] is assuming leadership of the cluster"},
-	{kind: newLeader, text: "(svc election) new leader elected: <holder>"},
-	{kind: newLeader, text: "New leader", pairs: []string{"leader=<holder>"}},
-	{kind: newLeader, text: "new leader", pairs: []string{"leader=<holder>"}},
-	{kind: newLeader, text: "new leader elected", pairs: []string{"new leader=<holder>"}},
-	{kind: newLeader, text: "new leader elected", pairs: []string{"leader=<holder>"}}, // where id is the process's own
-	{kind: newLeader, text: "new leader elected", pairs: []string{"id=<holder>"}},
-	{kind: processStarted, text: "Starting kube-vip.io [<version>]"},
-	{kind: processStarted, text: "kube-vip.io", pairs: []string{"version=<version>"}},
-
-	// k3s and Rancher
-	{kind: programLost, text: "leaderelection lost for <name>"},
-	{kind: programStopped, text: "requested to terminate, exiting"},
-	{kind: processStarted, text: "Starting k3s v<_>"},
 }
 
 // namesRelease tells a program's start from that of a controller inside it,

@@ -77,9 +77,9 @@ var clientGo = []sample{
 	{stoppedLeading, demo + " identity=a_1", eventLine("a_1 stopped leading")},
 }
 
-// programs has the lines of the code around the elector. Those in klog text are
+// programSamples has the lines of the code around the elector. Those in klog text are
 // tried in klog JSON too.
-var programs = []sample{
+var programSamples = []sample{
 	// Events
 	{becameLeader, demo + " identity=a_1", fmt.Sprintf("I %q", "cert-manager/controller: Event("+goReference+"): type: 'Normal' reason: 'LeaderElection' a_1 became leader")},
 	{becameLeader, demo + " identity=a_1", zapDebug + "controller-runtime.manager.events\tNormal\t" + `{"object": ` + jsonReference + `, "reason": "LeaderElection", "message": "a_1 became leader"}`},
@@ -192,13 +192,13 @@ const libraryGoTimings = "I The leader election gives 4 retries and allows for 3
 
 func TestEveryWordingHasASample(t *testing.T) {
 	sampled := map[*wording]bool{}
-	for _, s := range slices.Concat(clientGo, programs) {
-		if r := recognize(parse(t, s.line)); r != nil {
-			sampled[r.wording] = true
+	for _, s := range slices.Concat(clientGo, programSamples) {
+		if r := rules.Find(parse(t, s.line)); r != nil {
+			sampled[r.Means] = true
 		}
 	}
-	for i := range wordings {
-		if w := &wordings[i]; !sampled[w] {
+	for _, w := range allWordings() {
+		if !sampled[w] {
 			t.Errorf("no sample reaches the row %q %q", w.text, w.pairs)
 		}
 	}
@@ -214,7 +214,7 @@ func TestClientGoWordings(t *testing.T) {
 }
 
 func TestProgramWordings(t *testing.T) {
-	for _, s := range programs {
+	for _, s := range programSamples {
 		checkSample(t, s, s.line)
 		if entry := parse(t, s.line); entry.Format == parser.Text {
 			checkSample(t, s, asKlogJSON(entry))
@@ -243,7 +243,7 @@ func checkSample(t *testing.T, want sample, line string) {
 		t.Errorf("not recognised: %s", line)
 		return
 	}
-	m := recognize(entry).read(entry)
+	m := read(rules.Find(entry), entry)
 	if got := readFacts(&m); m.kind != want.kind || got != want.facts {
 		t.Errorf("%s\n got kind %d, %q\nwant kind %d, %q", line, m.kind, got, want.kind, want.facts)
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/fluentbitklog/fluent-bit-klog/internal/match"
 	"github.com/fluentbitklog/fluent-bit-klog/parser"
 )
 
@@ -42,8 +43,8 @@ type facts struct {
 
 // Observe takes the process's next entry, logged at the given time.
 func (p *Process) Observe(entry *parser.Entry, at time.Time) Status {
-	if r := recognize(entry); r != nil {
-		m := r.read(entry)
+	if r := rules.Find(entry); r != nil {
+		m := read(r, entry)
 		return p.observeMessage(&m, instant(at.UnixMicro()))
 	}
 	return p.Advance(at)
@@ -140,7 +141,7 @@ func (p *Process) observeMessage(m *message, now instant) Status {
 	if status.Event == EventError {
 		status.Cause = s.cause
 	}
-	if holder := m.captures[slotHolder]; len(holder) <= maxWordBytes {
+	if holder := m.captures[slotHolder]; len(holder) <= match.MaxWordBytes {
 		status.Holder = string(holder)
 	}
 	return status

@@ -3,6 +3,8 @@ package election
 import (
 	"strings"
 	"testing"
+
+	"github.com/fluentbitklog/fluent-bit-klog/internal/match"
 )
 
 // traps look like election lines, and are none.
@@ -96,7 +98,7 @@ var traps = []string{
 	"I leaderelection lost its temper",
 	`I "Successfully acquired lease" blob="state.tf"`,
 	`I "still leading" id="a_1"`,
-	"I successfully acquired lease ops/" + strings.Repeat("x", maxWordBytes),
+	"I successfully acquired lease ops/" + strings.Repeat("x", match.MaxWordBytes),
 	"I ",
 }
 

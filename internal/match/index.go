@@ -1,0 +1,134 @@
+package match
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"math"
+
+	"github.com/fluentbitklog/fluent-bit-klog/parser"
+)
+
+// Index finds rules by the hash of either end of a message, under which most
+// messages have none. A rule is in the first table for which it has enough
+// literal text; with too little for any, it is tried on every entry. An Index
+// may be used by several goroutines.
+type Index[T any] struct {
+	// The tables give positions in lists, and are bytes so as to stay in cache.
+	byStart, byShortStart, byEnd [1 << hashBits]uint8
+	byFile, byFirstByte          [256]uint8
+	always                       uint8
+
+	lists [maxLists + 1][]Rule[T] // the first is empty
+	used  uint8
+}
+
+const (
+	maxLists = math.MaxUint8
+
+	// longBytes gets past what many messages share, such as "FLAG: --" and "controller".
+	longBytes  = 12
+	shortBytes = 6
+	wordBytes  = 8
+	hashBits   = 11
+)
+
+// NewIndex indexes rules, whose patterns use the given placeholders. Of rules
+// that start alike, the first that fits wins; one with a long literal start is
+// tried before one without.
+func NewIndex[T any](slots []Slot, rules []Rule[T]) (*Index[T], error) {
+	if len(slots) > MaxSlots {
+		return nil, fmt.Errorf("match: %d placeholders are more than the limit of %d", len(slots), MaxSlots)
+	}
+	index := new(Index[T])
+	for _, r := range rules {
+		if err := r.compile(slots); err != nil {
+			return nil, fmt.Errorf("match: %q: %w", r.Text, err)
+		}
+		position := index.positionFor(&r)
+		if *position == 0 {
+			if index.used == maxLists {
+				return nil, fmt.Errorf("match: %q: the index is full, at %d different starts and ends", r.Text, maxLists)
+			}
+			index.used++
+			*position = index.used
+		}
+		index.lists[*position] = append(index.lists[*position], r)
+	}
+	return index, nil
+}
+
+// MustIndex is NewIndex for a table in the source. It panics on an error.
+func MustIndex[T any](slots []Slot, rules []Rule[T]) *Index[T] {
+	index, err := NewIndex(slots, rules)
+	if err != nil {
+		panic(err)
+	}
+	return index
+}
+
+func (index *Index[T]) positionFor(r *Rule[T]) *uint8 {
+	switch prefix, suffix := r.message.prefix(), r.message.suffix(); {
+	case len(prefix) >= longBytes:
+		return &index.byStart[hashLong(prefix)]
+	case len(prefix) >= shortBytes:
+		return &index.byShortStart[hashShort(firstWord(prefix))]
+	case len(suffix) >= longBytes:
+		r.ending = suffix
+		return &index.byEnd[hashLong(suffix[len(suffix)-longBytes:])]
+	case len(r.File) >= wordBytes:
+		return &index.byFile[uint8(hash(word([]byte(r.File))))]
+	case len(prefix) > 0:
+		return &index.byFirstByte[prefix[0]]
+	}
+	return &index.always
+}
+
+// Find returns the first rule that entry matches, or nil. It does not allocate.
+func (index *Index[T]) Find(entry *parser.Entry) *Rule[T] {
+	text := entry.Message
+	var start uint64
+	positions := uint64(index.always) << 40 // in lists, a byte each; the lowest is tried first
+	if len(text) >= longBytes {
+		start = word(text)
+		positions |= uint64(index.byStart[hashLong(text)]) | uint64(index.byEnd[hashLong(text[len(text)-longBytes:])])<<16
+	} else {
+		start = firstWord(text)
+	}
+	positions |= uint64(index.byShortStart[hashShort(start)])<<8 | uint64(index.byFirstByte[uint8(start)])<<32
+	if len(entry.File) >= wordBytes {
+		positions |= uint64(index.byFile[uint8(hash(word(entry.File)))]) << 24
+	}
+	if positions == 0 {
+		return nil
+	}
+	return index.firstMatch(positions, entry)
+}
+
+func (index *Index[T]) firstMatch(positions uint64, entry *parser.Entry) *Rule[T] {
+	for ; positions != 0; positions >>= 8 {
+		list := index.lists[uint8(positions)]
+		for i := range list {
+			if r := &list[i]; r.message.mayMatch(entry.Message) && bytes.HasSuffix(entry.Message, r.ending) && r.accepts(entry) {
+				return r
+			}
+		}
+	}
+	return nil
+}
+
+func word(text []byte) uint64 { return binary.LittleEndian.Uint64(text) }
+
+func hash(bits uint64) uint64 { return bits * 0x9e3779b97f4a7c15 >> (64 - hashBits) }
+
+// hashLong hashes the first longBytes of text.
+func hashLong(text []byte) uint64 { return hash(word(text) + word(text[longBytes-wordBytes:])) }
+
+func hashShort(start uint64) uint64 { return hash(start << (8 * (wordBytes - shortBytes))) }
+
+// firstWord is word for text that may be shorter.
+func firstWord(text []byte) uint64 {
+	var padded [wordBytes]byte
+	copy(padded[:], text)
+	return word(padded[:])
+}
