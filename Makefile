@@ -5,6 +5,7 @@ LDFLAGS := -s -w -X $(MODULE)/internal/version.Version=$(VERSION)
 PLUGIN_FLAGS := -trimpath -ldflags '$(LDFLAGS)' -tags notfastpath -buildmode=c-shared
 
 GOLANGCI_LINT := dist/tools/golangci-lint-v2.15.0
+FUZZ          ?= .
 FUZZTIME      ?= 10m
 # Every Go module in the checkout. Heavy test dependencies have their own.
 MODULES       := $(dir $(shell find . -name go.mod -not -path './dist/*' -not -path '*/testdata/*'))
@@ -49,10 +50,13 @@ dist/tools/golangci-lint-%:
 	GOBIN=$(abspath dist/tools) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$*
 	mv dist/tools/golangci-lint $@
 
-fuzz: ## Fuzz the parser, the msgpack reader and the enricher, for FUZZTIME each
-	go test -run '^$$' -fuzzminimizetime 2s -fuzz FuzzParse -fuzztime $(FUZZTIME) ./parser
-	go test -run '^$$' -fuzzminimizetime 2s -fuzz FuzzReader -fuzztime $(FUZZTIME) ./plugin/event
-	go test -run '^$$' -fuzzminimizetime 2s -fuzz FuzzEnrich -fuzztime $(FUZZTIME) ./plugin/enrich
+fuzz: ## Run every fuzz target whose name matches FUZZ, for FUZZTIME each
+	@set -e; found=; for file in $$(grep -rlE '^func Fuzz' --include '*_test.go' --exclude-dir dist --exclude-dir testdata .); do \
+		for target in $$(sed -nE 's/^func (Fuzz[[:alnum:]_]*)\(.*/\1/p' $$file | grep -E '$(FUZZ)'); do \
+			found=yes; echo "Fuzzing $$target in $${file%/*}"; \
+			go -C $${file%/*} test -run '^$$' -fuzz "^$$target\$$" -fuzzminimizetime 2s -fuzztime $(FUZZTIME); \
+		done; \
+	done; [ -n "$$found" ] || { echo 'no fuzz target matches $(FUZZ)' >&2; exit 1; }
 
 bench: build ## Compare CPU and memory with Fluent Bit's own filters (needs Fluent Bit)
 	go run ./test/bench $(BENCHFLAGS)
@@ -68,3 +72,4 @@ clean: ## Remove dist/
 	rm -rf dist
 
 include build/dist.mk test/sinks/sinks.mk
+include test/compat/compat.mk
