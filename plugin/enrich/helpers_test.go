@@ -13,6 +13,7 @@ import (
 
 	"github.com/vmihailenco/msgpack/v5"
 
+	"github.com/fluentbitklog/fluent-bit-klog/internal/pipeline"
 	"github.com/fluentbitklog/fluent-bit-klog/plugin/metrics"
 	"github.com/fluentbitklog/fluent-bit-klog/test/chunks"
 )
@@ -86,7 +87,7 @@ func open(t testing.TB, options ...string) *harness {
 // exit is like the end of the process: nothing stays in memory.
 func (h *harness) exit() {
 	h.stop()
-	clear(estate.byPrefix)
+	handover = new(pipeline.Handover)
 }
 
 func (h *harness) filter(chunk []byte) []byte {

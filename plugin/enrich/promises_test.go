@@ -12,6 +12,7 @@ import (
 
 	"github.com/vmihailenco/msgpack/v5"
 
+	"github.com/fluentbitklog/fluent-bit-klog/internal/field"
 	"github.com/fluentbitklog/fluent-bit-klog/test/chunks"
 )
 
@@ -43,7 +44,7 @@ func randomEvents(g chunks.Generator, lines []string, count int) [][]byte {
 			members = append(members, g.Text("time"), g.Text("x"), g.Text("stream"), g.Text([]string{"stdout", "stderr"}[g.IntN(8)/7]))
 		}
 		for range g.IntN(6) / 3 * g.IntN(4) {
-			name := []string{"", "", ownPrefix, "k_"}[g.IntN(4)] + defaultNames[g.IntN(len(defaultNames))]
+			name := []string{"", "", "klog_", "k_"}[g.IntN(4)] + field.ID(g.IntN(int(field.Count))).String()
 			members = append(members, g.Text(name), g.Value(2))
 		}
 		when := time.Date(2026, time.December, 25, 11, 42, i, 0, time.UTC)
@@ -98,14 +99,14 @@ func checkPromises(t *testing.T, options []string, in, out []byte) {
 	}
 	h := open(t, options...)
 	for i := range before {
-		checkRecord(t, h.names, before[i], after[i])
+		checkRecord(t, h.encoder.names, before[i], after[i])
 	}
 	if !bytes.Equal(h.filter(out), out) {
 		t.Error("filtering twice differs from filtering once")
 	}
 }
 
-func checkRecord(t *testing.T, n *names, before, after chunks.Event) {
+func checkRecord(t *testing.T, n *field.Names, before, after chunks.Event) {
 	t.Helper()
 	if bytes.Equal(before.Raw, after.Raw) {
 		return
@@ -128,15 +129,18 @@ func checkRecord(t *testing.T, n *names, before, after chunks.Event) {
 			t.Fatalf("%q lost %s", before.Raw, m.Key)
 		}
 	}
-	if !has(added, "klog_format") && !has(added, n.usual[fieldState]) && !has(added, n.usual[fieldEvent]) {
+	if !has(added, "klog_format") && !has(added, n.Key(field.State)) && !has(added, n.Key(field.Event)) {
 		t.Fatalf("%q is changed, but not marked as done", after.Raw)
 	}
 	for i, m := range added {
-		f := max(slices.Index(n.usual[:], m.Key), slices.Index(n.fallback[:], m.Key))
-		if f < 0 || has(kept, m.Key) || has(added[:i], m.Key) {
+		id := field.ID(0)
+		for id < field.Count && n.Key(id) != m.Key && field.FallbackKey(id) != m.Key {
+			id++
+		}
+		if id == field.Count || has(kept, m.Key) || has(added[:i], m.Key) {
 			t.Fatalf("%s must not be added to %q", m.Key, before.Raw)
 		}
-		checkType(t, defaultNames[f], m.Value)
+		checkType(t, id.String(), m.Value)
 	}
 }
 
@@ -162,7 +166,7 @@ func checkType(t *testing.T, name string, encoded []byte) {
 	default:
 		texts = make([]string, 1)
 		if err = msgpack.Unmarshal(encoded, &texts[0]); err == nil && name == "klog_time" {
-			_, err = time.Parse(timeLayout, texts[0])
+			_, err = time.Parse(field.TimeLayout, texts[0])
 		}
 	}
 	if err != nil || slices.ContainsFunc(texts, func(s string) bool { return !utf8.ValidString(s) }) {
@@ -183,7 +187,6 @@ func FuzzEnrich(f *testing.F) {
 			asLines = append(asLines, chunks.Plain(start, "log", string(line))...)
 		}
 		checkPromises(t, options, asLines, open(t, options...).filter(asLines))
-		compareWithLongWay(t, shortcutOptions[int(choice)%len(shortcutOptions)], asLines)
 
 		out, changed, err := open(t, options...).Enrich(nil, nil, data)
 		if err != nil && (changed || strings.HasPrefix(err.Error(), "panic")) {

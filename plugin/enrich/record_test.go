@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/fluentbitklog/fluent-bit-klog/internal/field"
 	"github.com/fluentbitklog/fluent-bit-klog/parser"
 	"github.com/fluentbitklog/fluent-bit-klog/plugin/event"
 	"github.com/fluentbitklog/fluent-bit-klog/test/chunks"
@@ -46,13 +47,13 @@ func TestDamagedChunkIsUntouched(t *testing.T) {
 func TestPanicLeavesTheChunkUntouched(t *testing.T) {
 	h := open(t)
 	chunk := chunks.Plain(start, "log", header)
-	writer := h.writer
-	h.writer = nil
+	encoder := h.encoder
+	h.encoder = nil
 	if _, changed, err := h.Enrich(nil, nil, chunk); changed || err == nil || !strings.Contains(err.Error(), "nil pointer") {
 		t.Errorf("changed %t, error %v", changed, err)
 	}
 	h.expectMetric("faults_total panic", 1)
-	h.writer = writer
+	h.encoder = encoder
 	h.events(chunk).expect(t, `{"severity":"info"}`)
 }
 
@@ -155,7 +156,7 @@ func TestRandomTimes(t *testing.T) {
 		read := logged.Add(year + time.Duration(random.Int64N(int64(100*time.Hour))) - 50*time.Hour)
 		line := logged.Format("I0102 15:04:05.000000]")
 		entry, _ := new(parser.Parser).Parse([]byte(line))
-		h.events(chunks.Plain(read, "log", line)).expect(t, `{"klog_time":"`+entry.Clock.In(time.UTC, read).Format(timeLayout)+`"}`)
+		h.events(chunks.Plain(read, "log", line)).expect(t, `{"klog_time":"`+entry.Clock.In(time.UTC, read).Format(field.TimeLayout)+`"}`)
 	}
 }
 
@@ -195,14 +196,11 @@ func TestElectionErrorOfSeveralLines(t *testing.T) {
 func TestOpenBlocksHaveABound(t *testing.T) {
 	h := open(t)
 	long := "\t" + string(bytes.Repeat([]byte("x"), 1<<20))
+	before := heapInUse()
 	for _, h.tag = range strings.Split("abcdefghijklmnopqrst", "") {
 		h.lines(header+`"m" b=1 a=<`, long)
-		total := 0
-		for _, s := range h.streams.streams {
-			total += s.open[0].follower.Buffered()
-		}
-		if total > maxBufferedBytes {
-			t.Fatalf("%d bytes are buffered", total)
+		if now := heapInUse(); now > before+9<<20 {
+			t.Fatalf("%d bytes are buffered", now-before)
 		}
 	}
 	if got := h.lines(" >"); got["klog_fields"] == "" {
@@ -210,4 +208,9 @@ func TestOpenBlocksHaveABound(t *testing.T) {
 	}
 	h.tag = "a"
 	h.lines(" >").expect(t, `{"klog_format":"continuation","klog_fields":null,"klog_partial":true}`)
+}
+
+func TestOptionNamesIgnoreCaseAndListsAddUp(t *testing.T) {
+	open(t, "Keep_Original=Off", "OMIT=klog_pid, klog_time", "omit=source_line").lines(header).
+		expect(t, `{"log":null,"klog_pid":null,"klog_time":null,"source_line":null,"source_file":"demo.go"}`)
 }

@@ -46,10 +46,10 @@ func TestLeaseLabelsAreBounded(t *testing.T) {
 	h.lines(by(1, 0, `successfully acquired lease a"}\n`), by(2, 0, "leaderelection lost"))
 	h.expectMetric("leader_transitions_total other leader", 1)
 	h.expectMetric("leader_transitions_total unknown lost", 1)
-	for i := range 3 * maxLeaseLabels {
+	for i := range 300 {
 		h.lines(by(10+i, 0, fmt.Sprint("successfully acquired lease ops/", i)))
 	}
-	if len(h.stats.leases) != maxLeaseLabels {
-		t.Errorf("there are %d lease labels", len(h.stats.leases))
-	}
+	h.expectMetric("leader_transitions_total ops/97 leader", 1)
+	h.expectMetric("leader_transitions_total ops/98 leader", -1)
+	h.expectMetric("leader_transitions_total other leader", 203)
 }

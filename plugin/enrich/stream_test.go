@@ -22,7 +22,7 @@ func TestStreamKeys(t *testing.T) {
 		return g.Event(start, g.Text("log"), g.Text(line), g.Text("kubernetes"), g.Map(g.Text("host"), g.Text("n"), g.Text("docker_id"), g.Text(id)))
 	}
 	h := open(t)
-	long := strings.Repeat("x", 2*maxStreamKeyBytes)
+	long := strings.Repeat("x", 1024)
 	h.events(container("a", at(0, acquireText)), container(long+"a", at(0, acquireText)), container("b", header)).expect(t, isUnknown)
 	h.events(container(long+"b", header)).expect(t, isUnknown)
 	h.events(container("a", header)).expect(t, isLeader)

@@ -1,6 +1,6 @@
 //go:build !faultinject
 
-package enrich
+package pipeline
 
 import "github.com/fluentbitklog/fluent-bit-klog/parser"
 

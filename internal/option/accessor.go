@@ -1,15 +1,15 @@
-package enrich
+package option
 
 import (
 	"regexp"
 	"strings"
 )
 
-// maxStreamKeys bounds the option stream_keys.
-const maxStreamKeys = 8
+// MaxStreamKeys bounds the option stream_keys.
+const MaxStreamKeys = 8
 
-// accessor is a path of keys into a record: $kubernetes['docker_id'].
-type accessor []string
+// Accessor is a path of keys into a record: $kubernetes['docker_id'].
+type Accessor []string
 
 const subkey = `\[(?:'([^']+)'|"([^"]+)")\]`
 
@@ -19,13 +19,13 @@ var (
 )
 
 // parseAccessors reads a list with commas between.
-func parseAccessors(list string) (accessors []accessor, ok bool) {
+func parseAccessors(list string) (accessors []Accessor, ok bool) {
 	for list != "" {
 		match := accessorPattern.FindStringSubmatch(list)
 		if match == nil {
 			return nil, false
 		}
-		path := accessor{match[1]}
+		path := Accessor{match[1]}
 		for _, key := range subkeyPattern.FindAllStringSubmatch(match[2], -1) {
 			path = append(path, key[1]+key[2])
 		}

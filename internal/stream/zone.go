@@ -1,4 +1,4 @@
-package enrich
+package stream
 
 import (
 	"time"
@@ -7,28 +7,22 @@ import (
 )
 
 const (
+	microsPerSecond = 1_000_000
+	microsPerDay    = 24 * 60 * 60 * microsPerSecond
+
 	maxZoneOffset = 14 * time.Hour
 	zoneStep      = 15 * time.Minute
 	// maxStampDelay is how far a runtime's stamp may be from the line's own time.
 	maxStampDelay = 10 * time.Second
 )
 
-// timeOf returns the time of an entry that has no text header.
-func timeOf(entry *parser.Entry) int64 {
-	if entry.Time.IsZero() {
-		return noTime
-	}
-	return entry.Time.UnixMicro()
-}
-
-// headerTime gives a header's time its year and zone.
-func (e *Enricher) headerTime(s *stream, clock *parser.Clock) int64 {
-	recorded := e.events.UnixMicro()
-	if e.options.zone != nil {
-		return clock.In(e.options.zone, time.UnixMicro(recorded)).UnixMicro()
-	}
-	asUTC := e.date.inUTC(clock, recorded)
-	if micros := asUTC - recorded; e.record.stamped() && -microsPerDay < micros && micros < microsPerDay {
+// TimeOf gives a header's clock its year and the stream's zone. recorded is the
+// record's time, which shows the zone if a runtime or the journal stamped it.
+func (s *Stream) TimeOf(clock *parser.Clock, recorded int64, stamped bool) int64 {
+	asUTC := s.date.inUTC(clock, recorded)
+	micros := asUTC - recorded
+	isInLastZone := uint64(micros-s.zoneOffset.Microseconds()+maxStampDelay.Microseconds()) <= uint64(2*maxStampDelay.Microseconds())
+	if stamped && !isInLastZone && -microsPerDay < micros && micros < microsPerDay {
 		distance := time.Duration(micros) * time.Microsecond
 		if offset := distance.Round(zoneStep); (distance-offset).Abs() <= maxStampDelay && offset.Abs() <= maxZoneOffset {
 			s.zoneOffset = offset

@@ -1,4 +1,4 @@
-package enrich
+package option
 
 import (
 	"strings"
@@ -9,6 +9,8 @@ func TestBadOptionsSayWhatIsAllowed(t *testing.T) {
 	for option, want := range map[string]string{
 		"keep_orignal=off":      `unknown option "keep_orignal"; did you mean "keep_original"? Allowed: key, keep_original,`,
 		"TimeZone=UTC":          `did you mean "time_zone"`,
+		"zzz=1":                 `unknown option "zzz"; allowed: key, keep_original,`,
+		"omit=colour":           `no field is called "colour"; allowed: severity,`,
 		"key=":                  "option key cannot be",
 		"keep_original=maybe":   `option keep_original cannot be "maybe": use on or off`,
 		"prefix=a b":            "letters, digits",
@@ -26,15 +28,11 @@ func TestBadOptionsSayWhatIsAllowed(t *testing.T) {
 		"stream_keys=docker_id": "record accessors",
 		"stream_keys=$a['b":     "record accessors",
 		"stream_keys=$a $b":     "commas",
-		"stream_keys=" + strings.Repeat("$a,", maxStreamKeys+1): "up to 8",
+		"stream_keys=" + strings.Repeat("$a,", MaxStreamKeys+1): "up to 8",
 	} {
-		if _, err := ParseOptions(settings(option)); err == nil || !strings.Contains(err.Error(), want) {
+		name, value, _ := strings.Cut(option, "=")
+		if _, err := Parse([]Setting{{name, value}}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", option, err, want)
 		}
 	}
-}
-
-func TestNamesIgnoreCaseAndListsAddUp(t *testing.T) {
-	open(t, "Keep_Original=Off", "OMIT=klog_pid, klog_time", "omit=source_line").lines(header).
-		expect(t, `{"log":null,"klog_pid":null,"klog_time":null,"source_line":null,"source_file":"demo.go"}`)
 }

@@ -1,13 +1,13 @@
-package enrich
+package stream
 
 // queue orders processes by their last use. Its links are in the processes:
 // container/list's own elements cost cache misses when there are thousands.
 type queue struct {
-	oldest, newest *process
+	oldest, newest *Process
 	size           int
 }
 
-func (q *queue) add(p *process) {
+func (q *queue) add(p *Process) {
 	if p.older, p.newer = q.newest, nil; q.newest != nil {
 		q.newest.newer = p
 	} else {
@@ -17,7 +17,7 @@ func (q *queue) add(p *process) {
 	q.size++
 }
 
-func (q *queue) remove(p *process) {
+func (q *queue) remove(p *Process) {
 	if p.older != nil {
 		p.older.newer = p.newer
 	} else {

@@ -1,4 +1,4 @@
-package enrich
+package option
 
 import (
 	"fmt"
@@ -6,13 +6,17 @@ import (
 	"strings"
 )
 
-// suggest names the nearest of the allowed names, and then all of them.
+// suggest lists the allowed names, after the nearest if it may be what was meant.
 func suggest(wrong string, allowed []string) string {
 	wrong = strings.ToLower(wrong)
 	nearest := slices.MinFunc(allowed, func(a, b string) int {
 		return editDistance(wrong, a) - editDistance(wrong, b)
 	})
-	return fmt.Sprintf("did you mean %q? Allowed: %s", nearest, strings.Join(allowed, ", "))
+	list := strings.Join(allowed, ", ")
+	if editDistance(wrong, nearest) > (len(nearest)+2)/3 {
+		return "allowed: " + list
+	}
+	return fmt.Sprintf("did you mean %q? Allowed: %s", nearest, list)
 }
 
 // editDistance is Levenshtein's.

@@ -1,4 +1,4 @@
-package enrich
+package stream
 
 import (
 	"encoding/json"
@@ -8,14 +8,14 @@ import (
 	"time"
 
 	"github.com/fluentbitklog/fluent-bit-klog/parser/election"
-	"github.com/fluentbitklog/fluent-bit-klog/plugin/statefile"
 )
 
 // stateVersion numbers the state file's format. Every later release must open
-// the files in testdata/, unchanged or by migration.
+// the files that the tests keep, unchanged or by migration.
 const stateVersion = 1
 
-type savedState struct {
+// Saved is the contents of a state file, to be written as JSON.
+type Saved struct {
 	Version int           `json:"version"`
 	Streams []savedStream `json:"streams"`
 }
@@ -34,39 +34,11 @@ type savedProcess struct {
 	Election  *election.Process `json:"election"`
 }
 
-func (e *Enricher) openStateFile(warn func(string)) error {
-	file, err := statefile.Open(e.options.stateFile, func(message string) {
-		e.mu.Lock()
-		e.stats.stateTrouble.Inc()
-		e.mu.Unlock()
-		warn(message)
-	})
-	if err != nil {
-		return err
-	}
-	if err := file.Load(e.decodeState); err != nil {
-		file.Close()
-		return err
-	}
-	e.file = file
-	e.inheritStateFile()
-	e.streams.trim(nil)
-	file.Start(e.encodeState)
-	file.Save() // so that the file is there, and a full disk is reported at once
-	return nil
-}
-
-func (e *Enricher) encodeState() ([]byte, error) {
-	return json.Marshal(savedState{Version: stateVersion, Streams: e.snapshot()})
-}
-
-// snapshot copies the state, so that encoding it holds up no chunk.
-func (e *Enricher) snapshot() []savedStream {
-	e.mu.Lock()
-	defer e.mu.Unlock()
+// Snapshot copies the state, so that encoding it holds up no chunk.
+func (t *Table) Snapshot() *Saved {
 	streams := []savedStream{}
-	places := make(map[*stream]int)
-	for p := range e.streams.all() {
+	places := make(map[*Stream]int)
+	for p := range t.cache.all() {
 		if p.election == nil {
 			continue
 		}
@@ -79,11 +51,11 @@ func (e *Enricher) snapshot() []savedStream {
 		streams[place].Processes = append(streams[place].Processes,
 			savedProcess{PID: p.pid, ChangedAt: p.changedAt, SeenAt: p.seenAt, Election: p.election.Clone()})
 	}
-	return streams
+	return &Saved{Version: stateVersion, Streams: streams}
 }
 
-// decodeState takes in all of a state file, or nothing.
-func (e *Enricher) decodeState(data []byte) error {
+// Restore takes in all of a state file, or nothing.
+func (t *Table) Restore(data []byte) error {
 	var header struct{ Version int }
 	if err := json.Unmarshal(data, &header); err != nil {
 		return err
@@ -91,12 +63,12 @@ func (e *Enricher) decodeState(data []byte) error {
 	if header.Version != stateVersion {
 		return fmt.Errorf("its format version is %d, and this release reads %d", header.Version, stateVersion)
 	}
-	var state savedState
+	var state Saved
 	if err := json.Unmarshal(data, &state); err != nil {
 		return err
 	}
 
-	restored := newTable(e.options.maxStreams, e.evicted)
+	restored := newCache(t.config.MaxProcesses, t.evicted)
 	for _, saved := range state.Streams {
 		s, err := saved.restore()
 		if err != nil {
@@ -107,11 +79,11 @@ func (e *Enricher) decodeState(data []byte) error {
 		}
 		restored.add(s)
 	}
-	e.streams = restored
+	t.cache = restored
 	return nil
 }
 
-func (saved savedStream) restore() (*stream, error) {
+func (saved savedStream) restore() (*Stream, error) {
 	key, err := url.QueryUnescape(saved.Key)
 	if err != nil {
 		return nil, err
@@ -125,7 +97,7 @@ func (saved savedStream) restore() (*stream, error) {
 		if p.Election == nil {
 			return nil, errors.New("a process has no election state")
 		}
-		s.processes[p.PID] = &process{stream: s, pid: p.PID, election: p.Election, seenAt: p.SeenAt, changedAt: p.ChangedAt, restoredAt: p.ChangedAt}
+		s.processes[p.PID] = &Process{stream: s, pid: p.PID, election: p.Election, seenAt: p.SeenAt, changedAt: p.ChangedAt, restoredAt: p.ChangedAt}
 	}
 	return s, nil
 }

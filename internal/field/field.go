@@ -1,0 +1,125 @@
+// Package field lists the fields that the filter adds, and holds their names and values.
+package field
+
+import "math/bits"
+
+// ID is one of the fields. They are written in this order.
+type ID uint8
+
+// The fields. docs/fields.md says what each means.
+const (
+	Severity ID = iota
+	Message
+	SourceFile
+	SourceLine
+	SourceDir
+	Format
+	Time
+	PID
+	Verbosity
+	Logger
+	Error
+	Pairs
+	Partial
+	State
+	Lease
+	LeasesHeld
+	Event
+	ChangedFrom
+	Identity
+	Holder
+	Cause
+	Wait
+	Tenure
+	Failing
+	Inferred
+	Count
+)
+
+// Kind is a field's one type.
+type Kind uint8
+
+// The kinds.
+const (
+	KindText    Kind = iota
+	KindInt          // an integer
+	KindTime         // Unix microseconds, written as RFC 3339
+	KindSeconds      // microseconds, written as a float of seconds
+	KindFlag         // true, or absent
+	KindPairs        // a map of strings
+)
+
+// Scheme is a convention for the fields' names.
+type Scheme uint8
+
+// The schemes.
+const (
+	Default Scheme = iota
+	SchemeCount
+)
+
+// Spec describes a field.
+type Spec struct {
+	Kind  Kind
+	Names [SchemeCount]string
+}
+
+type names = [SchemeCount]string
+
+// Table has a row for each field.
+var Table = [Count]Spec{
+	Severity:    {KindText, names{"severity"}},
+	Message:     {KindText, names{"message"}},
+	SourceFile:  {KindText, names{"source_file"}},
+	SourceLine:  {KindInt, names{"source_line"}},
+	SourceDir:   {KindText, names{"source_dir"}},
+	Format:      {KindText, names{"klog_format"}},
+	Time:        {KindTime, names{"klog_time"}},
+	PID:         {KindInt, names{"klog_pid"}},
+	Verbosity:   {KindInt, names{"klog_verbosity"}},
+	Logger:      {KindText, names{"klog_logger"}},
+	Error:       {KindText, names{"klog_error"}},
+	Pairs:       {KindPairs, names{"klog_fields"}},
+	Partial:     {KindFlag, names{"klog_partial"}},
+	State:       {KindText, names{"leader_state"}},
+	Lease:       {KindText, names{"leader_lease"}},
+	LeasesHeld:  {KindInt, names{"leader_leases_held"}},
+	Event:       {KindText, names{"leader_event"}},
+	ChangedFrom: {KindText, names{"leader_changed_from"}},
+	Identity:    {KindText, names{"leader_identity"}},
+	Holder:      {KindText, names{"leader_holder"}},
+	Cause:       {KindText, names{"leader_cause"}},
+	Wait:        {KindSeconds, names{"leader_wait_seconds"}},
+	Tenure:      {KindSeconds, names{"leader_tenure_seconds"}},
+	Failing:     {KindSeconds, names{"leader_failing_seconds"}},
+	Inferred:    {KindFlag, names{"leader_inferred"}},
+}
+
+// String returns the field's default name.
+func (id ID) String() string { return Table[id].Names[Default] }
+
+// Set has one bit for each field.
+type Set uint64
+
+const _ = Set(1) << (Count - 1) // a 65th field does not compile
+
+const (
+	// Marks show that a record has been through the filter.
+	Marks Set = 1<<Format | 1<<State | 1<<Event
+	// OfPairs are the fields that come from a line's pairs.
+	OfPairs Set = 1<<Logger | 1<<Error | 1<<Pairs
+	// OfBody are the fields that come from what follows a line's header.
+	OfBody = OfPairs | 1<<Message
+)
+
+// Has reports whether id is in s.
+func (s Set) Has(id ID) bool { return s&(1<<id) != 0 }
+
+// Len returns the number of fields in s.
+func (s Set) Len() int { return bits.OnesCount64(uint64(s)) }
+
+// All yields the fields of s in order.
+func (s Set) All(yield func(ID) bool) {
+	for ; s != 0 && yield(ID(bits.TrailingZeros64(uint64(s)))); s &= s - 1 {
+	}
+}

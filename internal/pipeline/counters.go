@@ -1,0 +1,57 @@
+package pipeline
+
+import (
+	"cmp"
+	"sync/atomic"
+
+	"github.com/fluentbitklog/fluent-bit-klog/parser"
+	"github.com/fluentbitklog/fluent-bit-klog/plugin/metrics"
+)
+
+var (
+	recordsFamily = &metrics.Family{Name: "records_total", Help: "Records recognised as klog.", Labels: []string{"severity"}}
+	skippedFamily = &metrics.Family{Name: "skipped_records_total", Help: "Records passed on unchanged."}
+	partialFamily = &metrics.Family{Name: "partial_records_total", Help: "Records marked klog_partial."}
+	faultsFamily  = &metrics.Family{Name: "faults_total", Help: "Chunks passed on untouched after a fault, and troubles with the state file.", Labels: []string{"kind"}}
+)
+
+// counters is the metrics of records and faults, in the set that also has those of streams.
+type counters struct {
+	set metrics.Set
+
+	bySeverity                      [parser.Fatal + 1]*metrics.Series
+	skipped, partial                *metrics.Series
+	panics, unreadable, stateFaults *metrics.Series
+	stateTroubles                   atomic.Int64 // for stateFaults, from the file's goroutine
+}
+
+func newCounters() *counters {
+	c := new(counters)
+	for severity := range c.bySeverity {
+		c.bySeverity[severity] = c.set.New(recordsFamily, cmp.Or(parser.Severity(severity).String(), "unknown"))
+	}
+	c.skipped, c.partial = c.set.New(skippedFamily), c.set.New(partialFamily)
+	c.panics = c.set.New(faultsFamily, "panic")
+	c.unreadable = c.set.New(faultsFamily, "unreadable_chunk")
+	c.stateFaults = c.set.New(faultsFamily, "state_file")
+	return c
+}
+
+func (c *counters) enriched(entry *parser.Entry) {
+	c.bySeverity[entry.Severity].Inc()
+	if entry.Partial {
+		c.partial.Inc()
+	}
+}
+
+// CountPanic counts a chunk that was passed on after a panic.
+func (p *Pipeline) CountPanic() { p.counters.panics.Inc() }
+
+// CountUnreadable counts a chunk that was passed on because it is damaged.
+func (p *Pipeline) CountUnreadable() { p.counters.unreadable.Inc() }
+
+// FlushMetrics calls report for each series that is new or has changed.
+func (p *Pipeline) FlushMetrics(report func(series *metrics.Series, value float64)) {
+	p.counters.stateFaults.Set(float64(p.counters.stateTroubles.Load()))
+	p.counters.set.Flush(report)
+}

@@ -1,0 +1,87 @@
+package pipeline
+
+import (
+	"github.com/fluentbitklog/fluent-bit-klog/internal/field"
+	"github.com/fluentbitklog/fluent-bit-klog/internal/stream"
+	"github.com/fluentbitklog/fluent-bit-klog/parser"
+	"github.com/fluentbitklog/fluent-bit-klog/parser/election"
+)
+
+// observe passes an entry to its process's election. NoTime means the record's time.
+func (p *Pipeline) observe(found *finding, process *stream.Process, entry *parser.Entry, at int64) *election.Status {
+	if at == NoTime {
+		at = found.Time
+	}
+	return p.streams.Observe(process, entry, at)
+}
+
+// saysNothing stands for a line that could not be parsed.
+var saysNothing parser.Entry
+
+// examineUnparsed is the option "leader all": it gives a record that is not klog
+// the state of its process. s is nil if the stream is not known yet.
+func (p *Pipeline) examineUnparsed(found *finding, s *stream.Stream, merged []byte) bool {
+	entry, parsed := p.parser.ParseForeign(found.Text)
+	if !parsed && merged != nil {
+		entry, parsed = p.parser.ParseForeign(merged)
+	}
+	if !parsed {
+		entry = &saysNothing
+	}
+	concerns := election.Concerns(entry)
+	if concerns {
+		s = p.orAddStream(s)
+	} else if s == nil || !s.HasElection() {
+		return false
+	}
+
+	// The time at which a line was read, unlike a runtime's stamp, proves no recovery.
+	process := p.streams.Use(s, s.PID())
+	if at := printedTime(entry); concerns || at != NoTime || found.origin.Stamped {
+		found.status = p.observe(found, process, entry, at)
+	} else {
+		found.status = p.streams.Status(process)
+	}
+
+	// Without one of these, a second pass could not tell that the record is done.
+	status, omitted := found.status, p.config.Omitted
+	return status != nil && (status.State != election.Unknown && !omitted.Has(field.State) ||
+		status.Event != "" && !omitted.Has(field.Event))
+}
+
+// setLeaderFields sets the fields of a process's election.
+func setLeaderFields(v *field.Values, status *election.Status) {
+	hasState := status.State != election.Unknown
+	if hasState {
+		v.SetString(field.State, status.State.String())
+	}
+	if hasState || status.Event != "" {
+		v.SetString(field.Lease, status.Lease)
+	}
+	if hasState && status.Leases > 1 {
+		v.SetInt(field.LeasesHeld, int64(status.Held))
+	}
+	if status.Event == "" && !status.Changed {
+		return
+	}
+
+	v.SetString(field.Event, string(status.Event))
+	if status.Changed {
+		v.SetString(field.ChangedFrom, status.From.String())
+	}
+	v.SetString(field.Identity, status.Identity)
+	v.SetString(field.Holder, status.Holder)
+	v.SetString(field.Cause, string(status.Cause))
+	setElapsed(v, field.Wait, status.Wait)
+	setElapsed(v, field.Tenure, status.Tenure)
+	setElapsed(v, field.Failing, status.Failing)
+	if status.Inferred {
+		v.SetFlag(field.Inferred)
+	}
+}
+
+func setElapsed(v *field.Values, id field.ID, elapsed election.Elapsed) {
+	if elapsed.Known {
+		v.SetInt(id, elapsed.Duration.Microseconds())
+	}
+}

@@ -1,0 +1,115 @@
+package pipeline
+
+import (
+	"unicode/utf8"
+
+	"github.com/fluentbitklog/fluent-bit-klog/internal/field"
+	"github.com/fluentbitklog/fluent-bit-klog/parser"
+)
+
+// resultOf turns what was found into fields.
+func (p *Pipeline) resultOf(found *finding) *Result {
+	result := &p.result
+	result.Fields.Has, result.Time, result.DropText, result.DropMessage = 0, found.time, false, false
+	if entry := found.entry; entry != nil {
+		if found.merged {
+			result.DropMessage = p.leavePairsInPlace(entry, found.origin)
+		}
+		p.fitToOptions(found)
+		result.DropText = !found.merged && !p.config.KeepOriginal && !entry.Partial
+		setEntryFields(&result.Fields, entry, found.time)
+		p.counters.enriched(entry)
+		injectFault(entry)
+	}
+	if found.status != nil {
+		setLeaderFields(&result.Fields, found.status)
+	}
+	result.Fields.Has &^= p.config.Omitted
+	return result
+}
+
+func setEntryFields(v *field.Values, entry *parser.Entry, at int64) {
+	v.SetString(field.Severity, entry.Severity.String())
+	v.SetText(field.Message, entry.Message)
+	if entry.File != nil {
+		v.SetText(field.SourceFile, entry.File)
+		v.SetInt(field.SourceLine, entry.Line)
+	}
+	v.SetText(field.SourceDir, entry.Dir)
+	v.SetString(field.Format, entry.Format.String())
+	if field.EarliestTime <= at && at <= field.LatestTime {
+		v.SetInt(field.Time, at)
+	}
+	if entry.HasPID {
+		v.SetInt(field.PID, entry.PID)
+	}
+	if entry.HasVerbosity {
+		v.SetInt(field.Verbosity, entry.Verbosity)
+	}
+	v.SetText(field.Logger, entry.Logger)
+	v.SetText(field.Error, entry.Err)
+	v.SetPairs(entry.Pairs)
+	if entry.Partial {
+		v.SetFlag(field.Partial)
+	}
+}
+
+// fitToOptions applies parse_fields and the limits, and marks the entry if they cost anything.
+func (p *Pipeline) fitToOptions(found *finding) {
+	entry := found.entry
+	if entry.Format == parser.Continuation || !p.config.ParseFields {
+		entry.Message = entry.Body
+	}
+	if p.config.ParseFields {
+		p.applyLimits(entry, !found.merged && entry.Format != parser.Continuation)
+	} else {
+		entry.Partial = entry.Body == nil
+	}
+	if found.origin.Taken&found.origin.FallbackTaken&field.OfBody&^p.config.Omitted != 0 {
+		entry.Partial = true // both of a field's keys are taken
+	}
+}
+
+func (p *Pipeline) applyLimits(entry *parser.Entry, isWholeLine bool) {
+	if len(entry.Pairs) > p.config.MaxFields {
+		entry.Pairs, entry.Partial = entry.Pairs[:p.config.MaxFields], true
+	}
+	if isWholeLine && len(entry.Body) <= p.config.MaxValueBytes {
+		return // no value is longer than the text that it came from
+	}
+	cut := func(value *[]byte) {
+		if end := p.config.MaxValueBytes; len(*value) > end {
+			for !utf8.RuneStart((*value)[end]) {
+				end--
+			}
+			*value, entry.Partial = (*value)[:end], true
+		}
+	}
+	cut(&entry.Err)
+	cut(&entry.Logger)
+	for i := range entry.Pairs {
+		cut(&entry.Pairs[i].Value)
+	}
+}
+
+// leavePairsInPlace drops the pairs of a merged record from its entry, as the
+// record has them already. The exception is a pair called "message", which is
+// in the way of our field: it moves to klog_fields if it can do so whole.
+func (p *Pipeline) leavePairsInPlace(entry *parser.Entry, origin *Origin) (messageMoved bool) {
+	pairs := entry.Pairs
+	entry.Pairs, entry.Partial = pairs[:0], entry.Message == nil
+	entry.Body = entry.Message
+
+	inTheWay := p.config.Prefix == "" && !p.config.Omitted.Has(field.Message)
+	hasRoom := !p.config.Omitted.Has(field.Pairs) && !origin.Taken.Has(field.Pairs)
+	if origin.Messages != 1 || !inTheWay || !hasRoom {
+		return false
+	}
+	for _, pair := range pairs {
+		if string(pair.Key) == "message" && len(pair.Value) <= p.config.MaxValueBytes {
+			entry.Pairs = append(entry.Pairs, pair)
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,70 @@
+package enrich
+
+import (
+	"github.com/fluentbitklog/fluent-bit-klog/internal/field"
+	"github.com/fluentbitklog/fluent-bit-klog/internal/option"
+)
+
+// keyRole is all that one key of a record can mean to the filter.
+type keyRole struct {
+	key        string
+	primary    field.Set // the field of this name
+	fallback   field.Set // the field that falls back to this name
+	streamKeys uint8     // a bit for each of stream_keys that starts here
+	known      knownKeys
+}
+
+// knownKeys has a bit for each key that matters whatever the options are.
+type knownKeys uint8
+
+const (
+	keyStream knownKeys = 1 << iota // a container runtime adds this and keyTime
+	keyTime
+	keyJournalPID
+	keyMessage
+)
+
+// keyIndex holds the keys that have a role, by length.
+type keyIndex [][]keyRole
+
+func newKeyIndex(config *option.Config) keyIndex {
+	var index keyIndex
+	names := config.FieldNames()
+	for id := range field.Count {
+		index.add(names.Key(id)).primary |= 1 << id
+		index.add(field.FallbackKey(id)).fallback |= 1 << id
+	}
+	for i, path := range config.StreamKeys {
+		index.add(path[0]).streamKeys |= 1 << i
+	}
+	index.add("stream").known = keyStream
+	index.add("time").known = keyTime
+	index.add("_PID").known = keyJournalPID
+	index.add("message").known = keyMessage
+	return index
+}
+
+func (x *keyIndex) add(key string) *keyRole {
+	if role := x.lookUp([]byte(key)); role != nil {
+		return role
+	}
+	for len(*x) <= len(key) {
+		*x = append(*x, nil)
+	}
+	peers := &(*x)[len(key)]
+	*peers = append(*peers, keyRole{key: key})
+	return &(*peers)[len(*peers)-1]
+}
+
+func (x keyIndex) lookUp(key []byte) *keyRole {
+	if len(key) >= len(x) {
+		return nil
+	}
+	peers := x[len(key)]
+	for i := range peers {
+		if peers[i].key[0] == key[0] && peers[i].key == string(key) {
+			return &peers[i]
+		}
+	}
+	return nil
+}
