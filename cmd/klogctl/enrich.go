@@ -6,7 +6,6 @@ import (
 	"io"
 	"strings"
 
-	"github.com/fluentbitklog/fluent-bit-klog/cmd/klogctl/internal/record"
 	"github.com/fluentbitklog/fluent-bit-klog/cmd/klogctl/internal/savedlog"
 )
 
@@ -41,13 +40,13 @@ func runEnrich(c console, args []string) error {
 	if err != nil {
 		return err
 	}
-	options, err := filter.options()
+	config, err := filter.config()
 	if err != nil {
 		return err
 	}
-	enricher, err := record.NewEnricher(options, filter.now, c.warn)
+	enricher, err := newLineEnricher(config, filter.now, c.warn)
 	if err != nil {
-		return usageError{err}
+		return err
 	}
 	defer enricher.Close()
 	collectEarly()
@@ -57,13 +56,20 @@ func runEnrich(c console, args []string) error {
 	}
 	out := bufio.NewWriterSize(c.out, 256<<10)
 	reading := savedlog.Options{Now: filter.now, Join: *join}
+	encoder := newJSONEncoder(out, &config)
+	flush := func() error {
+		if enricher.EndChunk() {
+			enricher.AwaitSave()
+		}
+		return out.Flush()
+	}
 	var result error
 	seen := map[string]int{}
 	for _, path := range paths {
 		stream := path + strings.Repeat("\n", seen[path]) // a file given twice is two streams
 		seen[path]++
-		readErr := printRecords(c, path, reading, out, func(line *savedlog.Line) (*record.Record, error) {
-			return enricher.Enrich(stream, line)
+		readErr := readLines(c, path, reading, flush, func(line *savedlog.Line) error {
+			return encoder.encode(line, enricher.enrich(stream, line))
 		})
 		if err := out.Flush(); err != nil {
 			return fmt.Errorf("cannot write the output: %w", err)
@@ -76,29 +82,23 @@ func runEnrich(c console, args []string) error {
 	return result
 }
 
-func printRecords(c console, path string, reading savedlog.Options, out *bufio.Writer, enrich func(*savedlog.Line) (*record.Record, error)) error {
+func readLines(c console, path string, reading savedlog.Options, flush func() error, emit func(*savedlog.Line) error) error {
 	input, err := c.open(path)
 	if err != nil {
 		return err
 	}
 	defer input.Close()
-	return savedlog.Read(flushingReader{input, out}, reading, func(line *savedlog.Line) error {
-		enriched, err := enrich(line)
-		if err != nil {
-			return fmt.Errorf("line %d: %w", line.Number, err)
-		}
-		return enriched.WriteJSON(out)
-	})
+	return savedlog.Read(flushingReader{input, flush}, reading, emit)
 }
 
 // flushingReader shows all that is done before each read, since any read may have to wait.
 type flushingReader struct {
 	input io.Reader
-	out   *bufio.Writer
+	flush func() error
 }
 
 func (f flushingReader) Read(p []byte) (int, error) {
-	if err := f.out.Flush(); err != nil {
+	if err := f.flush(); err != nil {
 		return 0, err
 	}
 	return f.input.Read(p)

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/fluentbitklog/fluent-bit-klog/plugin/enrich"
+	"github.com/fluentbitklog/fluent-bit-klog/internal/option"
 )
 
 func newFlagSet() *flag.FlagSet {
@@ -38,7 +38,7 @@ func parseFlags(flags *flag.FlagSet, args []string) (operands []string, err erro
 
 // filterFlags are the flags of the commands that run the filter.
 type filterFlags struct {
-	settings []enrich.Setting
+	settings []option.Setting
 	now      func() time.Time
 }
 
@@ -49,7 +49,7 @@ func addFilterFlags(flags *flag.FlagSet) *filterFlags {
 		if !ok {
 			return errors.New("want OPTION=VALUE")
 		}
-		f.settings = append(f.settings, enrich.Setting{Name: name, Value: value})
+		f.settings = append(f.settings, option.Setting{Name: name, Value: value})
 		return nil
 	})
 	flags.Func("now", "", func(text string) error {
@@ -64,12 +64,12 @@ func addFilterFlags(flags *flag.FlagSet) *filterFlags {
 	return f
 }
 
-func (f *filterFlags) options() (enrich.Options, error) {
-	options, err := enrich.ParseOptions(f.settings)
+func (f *filterFlags) config() (option.Config, error) {
+	config, err := option.Parse(f.settings)
 	if err != nil {
-		return options, usageError{err}
+		return config, usageError{err}
 	}
-	return options, nil
+	return config, nil
 }
 
 const nowFlagHelp = `  --now TIME        a time soon after the logs were written (RFC 3339; default:
@@ -80,7 +80,7 @@ const nowFlagHelp = `  --now TIME        a time soon after the logs were written
 func optionList() string {
 	const indent, width = "                   ", 79
 	list, line := "", indent
-	for _, name := range enrich.OptionNames() {
+	for _, name := range option.Names() {
 		if len(line)+len(name)+2 > width {
 			list, line = list+line+"\n", indent
 		}

@@ -92,7 +92,7 @@ func runTimeline(c console, args []string) error {
 // timelineEnricher checks all options, but keeps only those that bear on what
 // the records mean. The others would hide fields, or bring in an earlier run.
 func timelineEnricher(c console, filter *filterFlags) (*record.Enricher, error) {
-	if _, err := filter.options(); err != nil {
+	if _, err := filter.config(); err != nil {
 		return nil, err
 	}
 	settings := []enrich.Setting{{Name: "keep_original", Value: "off"}, {Name: "omit", Value: "message,klog_fields,klog_error"}}
@@ -102,7 +102,7 @@ func timelineEnricher(c console, filter *filterFlags) (*record.Enricher, error) 
 			return nil, usagef("timeline needs the option leader to be klog or all")
 		}
 		if slices.Contains([]string{"leader", "renew_deadline", "time_zone", "max_streams"}, name) {
-			settings = append(settings, s)
+			settings = append(settings, enrich.Setting(s))
 		}
 	}
 	options, err := enrich.ParseOptions(settings)
