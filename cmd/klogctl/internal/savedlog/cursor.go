@@ -1,6 +1,10 @@
 package savedlog
 
-import "time"
+import (
+	"time"
+
+	"github.com/fluentbitklog/fluent-bit-klog/internal/envelope"
+)
 
 const escape = 0x1b
 
@@ -82,43 +86,11 @@ func (c *cursor) clock() (clock time.Duration, decimals int, ok bool) {
 	return clock, decimals, hour < 24 && minute < 60 && second <= 60
 }
 
-type stamp struct {
-	time     time.Time
-	decimals int
-}
-
-// dateAndClock reads "2026-03-10 09:00:00", with a space or a T, as UTC.
-func (c *cursor) dateAndClock() (stamp, bool) {
-	text := c.rest()
-	if !c.shape("0000-00-00") || !c.literal("T") && !c.literal(" ") {
-		return stamp{}, false
-	}
-	month, day := time.Month(number(text[5:7])), number(text[8:10])
-	date := time.Date(number(text[:4]), month, day, 0, 0, 0, 0, time.UTC)
-	clock, decimals, ok := c.clock()
-	return stamp{date.Add(clock), decimals}, ok && date.Month() == month
-}
-
-// rfc3339 also reads an offset with no colon, which older versions of journalctl print.
-func (c *cursor) rfc3339() (stamp, bool) {
-	s, ok := c.dateAndClock()
-	if !ok || c.literal("Z") {
-		return s, ok
-	}
-	east := c.literal("+")
-	if !east && !c.literal("-") {
-		return s, false
-	}
-	start := c.at
-	if !c.shape("00:00") && !c.shape("0000") {
-		return s, false
-	}
-	offset := time.Duration(number(c.text[start:start+2])*60+number(c.text[c.at-2:c.at])) * time.Minute
-	if east {
-		offset = -offset
-	}
-	s.time = s.time.Add(offset)
-	return s, true
+// stamp reads "2026-03-10 09:00:00", with a space or a T, and any zone.
+func (c *cursor) stamp() (envelope.Stamp, bool) {
+	stamp := envelope.ReadStamp(c.rest())
+	c.at += stamp.Length
+	return stamp, stamp.Length > 0
 }
 
 func number(digits []byte) (n int) {

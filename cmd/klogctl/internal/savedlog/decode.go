@@ -14,8 +14,8 @@ import (
 
 const readSize = 64 << 10
 
-// foreignFormats hold logs, but would come out as noise if read as text.
-var foreignFormats = []struct {
+// unsupported formats hold logs, but would come out as noise if read as text.
+var unsupported = []struct {
 	offset int
 	magic  string
 	advice string
@@ -46,7 +46,7 @@ func decode(input io.Reader) (*bufio.Reader, error) {
 			return nil, err
 		}
 	}
-	for _, format := range foreignFormats {
+	for _, format := range unsupported {
 		if len(start) > format.offset && bytes.HasPrefix(start[format.offset:], []byte(format.magic)) {
 			return nil, errors.New(format.advice)
 		}

@@ -10,7 +10,7 @@ import (
 type joiner struct {
 	parser   parser.Parser
 	follower parser.Follower // for the line at hand; an entry that stays open takes it along
-	entries  shelf
+	entries  pendingLines
 	emit     func(*Line) error
 }
 
@@ -36,7 +36,7 @@ func (j *joiner) add(line *Line) error {
 	}
 	open := j.entries.begin(line)
 	open.follower, j.follower = j.follower, parser.Follower{}
-	open.follower.Discard() // the shelf has the text
+	open.follower.Discard() // open has the text
 	open.fatal = entry.Severity == parser.Fatal
 	if err := j.entries.extend(open, line.Text, nil); err != nil {
 		return err

@@ -24,12 +24,12 @@ func (u *unwrapper) journalShort(line *unwrapped) bool {
 	if !ok || !c.literal(" ") {
 		return false
 	}
-	envelope := line.Line
+	inner := line.Line
 	month, known := monthNamed(string(monthName))
 	if known {
-		envelope.Time = latestDate(month, number(day), clock, u.now())
+		inner.Time = latestDate(month, number(day), clock, u.now())
 	}
-	return u.journalFields(line, envelope, c, known)
+	return u.journalFields(line, inner, c, known)
 }
 
 // journalFull takes off "Tue 2026-03-10 09:00:00 CET node-a kubelet[900]: ".
@@ -39,18 +39,18 @@ func (u *unwrapper) journalFull(line *unwrapped) bool {
 	if len(c.span(isNameByte)) != len("Tue") || !c.literal(" ") {
 		return false
 	}
-	stamp, ok := c.dateAndClock()
-	if !ok || !c.literal(" ") || len(c.span(isNotSpace)) == 0 || !c.literal(" ") {
+	stamp, ok := c.stamp()
+	if !ok || stamp.Zoned || !c.literal(" ") || len(c.span(isNotSpace)) == 0 || !c.literal(" ") {
 		return false
 	}
-	envelope := line.Line
-	envelope.Time = stamp.time
-	return u.journalFields(line, envelope, c, false)
+	inner := line.Line
+	inner.Time = stamp.Time
+	return u.journalFields(line, inner, c, false)
 }
 
 // journalFields takes off the "node-a kubelet[900]: " that follows the time at c.
 // The host is missing under --no-hostname, and the pid for the kernel.
-func (u *unwrapper) journalFields(line *unwrapped, envelope Line, c cursor, certainTime bool) bool {
+func (u *unwrapper) journalFields(line *unwrapped, inner Line, c cursor, certainTime bool) bool {
 	start := c.at
 	word := c.span(isNotSpace)
 	hasHost := !bytes.HasSuffix(word, []byte(":"))
@@ -68,9 +68,10 @@ func (u *unwrapper) journalFields(line *unwrapped, envelope Line, c cursor, cert
 	if !believe(&u.proven.journal, hasHost && (certainTime || endsInPID(program)), c.rest()) {
 		return false
 	}
-	envelope.Source, envelope.Text = u.name(source), c.rest()
-	line.Line = envelope
-	u.journal, u.indent = envelope, utf8.RuneCount(c.text[:c.at])
+	inner.Text = c.rest()
+	u.sources.set(&inner, source, journalOrigin)
+	line.Line = inner
+	u.journal, u.indent = inner, utf8.RuneCount(c.text[:c.at])
 	return true
 }
 
@@ -81,7 +82,7 @@ func (u *unwrapper) journalContinuation(line *unwrapped, indent int) bool {
 		return false
 	}
 	line.Text = line.Text[indent:]
-	line.Source, line.Time, line.Zoned = u.journal.Source, u.journal.Time, u.journal.Zoned
+	line.Source, line.Origin, line.Time, line.Zoned = u.journal.Source, u.journal.Origin, u.journal.Time, u.journal.Zoned
 	u.indent = indent
 	return true
 }

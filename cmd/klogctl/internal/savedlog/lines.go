@@ -2,52 +2,59 @@ package savedlog
 
 import (
 	"bufio"
-	"bytes"
 	"errors"
 	"io"
+
+	"github.com/fluentbitklog/fluent-bit-klog/internal/scan"
 )
 
-var byteOrderMark = []byte("\ufeff")
+const byteOrderMark = "\ufeff"
 
 // lineReader cuts text into lines of any length.
 type lineReader struct {
 	input   *bufio.Reader
-	line    spool
+	long    spool
 	number  int
 	readErr error
 }
 
 func newLineReader(input *bufio.Reader) *lineReader {
 	// The limit leaves room for a JSON envelope around the longest text that is parsed.
-	return &lineReader{input: input, line: spool{limit: 2 * maxText}}
+	return &lineReader{input: input, long: spool{limit: 2 * maxText}}
 }
 
-// next returns the next line without its line end. An error is the spool's;
-// err reports why the input ended.
-func (r *lineReader) next() (line *spool, ok bool, err error) {
-	r.line.reset()
-	for r.readErr == nil {
-		piece, readErr := r.input.ReadSlice('\n')
-		more := errors.Is(readErr, bufio.ErrBufferFull)
-		if more && bytes.HasSuffix(piece, []byte("\r")) && r.input.UnreadByte() == nil {
+// next returns the next line without its line end, and what of it is not in
+// memory. An error is the spool's; err reports why the input ended.
+func (r *lineReader) next() (text []byte, rest io.Reader, ok bool, err error) {
+	if r.readErr != nil {
+		return nil, nil, false, nil
+	}
+	r.number++
+	text, r.readErr = r.input.ReadSlice('\n')
+	if scan.HasPrefix(text, byteOrderMark) { // concatenated files have several
+		text = text[len(byteOrderMark):]
+	}
+	if r.readErr != nil && errors.Is(r.readErr, bufio.ErrBufferFull) {
+		err = r.readLong(text)
+		return r.long.head, r.long.rest(), err == nil, err
+	}
+	text = trimLineEnd(text)
+	return text, nil, r.readErr == nil || len(text) > 0, nil
+}
+
+// readLong collects a line that is longer than the input's buffer.
+func (r *lineReader) readLong(piece []byte) error {
+	r.long.reset()
+	for ; errors.Is(r.readErr, bufio.ErrBufferFull); piece, r.readErr = r.input.ReadSlice('\n') {
+		if scan.HasSuffix(piece, "\r") && r.input.UnreadByte() == nil {
 			piece = piece[:len(piece)-1] // it may be half of a CRLF
 		}
-		if !more {
-			r.readErr = readErr
-			piece = trimLineEnd(piece)
-		}
-		if len(r.line.head) == 0 {
-			piece = bytes.TrimPrefix(piece, byteOrderMark) // concatenated files have several
-		}
-		if _, err := r.line.Write(piece); err != nil {
-			return nil, false, err
-		}
-		if !more {
-			r.number++
-			return &r.line, readErr == nil || len(r.line.head) > 0, nil
+		if _, err := r.long.Write(piece); err != nil {
+			return err
 		}
 	}
-	return nil, false, nil
+	_, err := r.long.Write(trimLineEnd(piece))
+	return err
 }
 
 func (r *lineReader) err() error {
@@ -58,5 +65,9 @@ func (r *lineReader) err() error {
 }
 
 func trimLineEnd(text []byte) []byte {
-	return bytes.TrimRight(bytes.TrimSuffix(text, []byte("\n")), "\r")
+	text = scan.TrimLineEnd(text)
+	for scan.HasSuffix(text, "\r") {
+		text = text[:len(text)-1]
+	}
+	return text
 }

@@ -19,6 +19,8 @@ type Line struct {
 	Number int
 	// Source is the pod, container or journal process that an envelope names.
 	Source string
+	// Origin is what is known of where the line is from. It is never nil, and never changes.
+	Origin *Origin
 	// Output is "stdout" or "stderr", if an envelope says which.
 	Output string
 	// Time is the envelope's time, or zero. Unless Zoned, it is a wall clock read as UTC.
@@ -30,6 +32,8 @@ type Line struct {
 type Options struct {
 	// Now gives the year to envelopes that print none.
 	Now func() time.Time
+	// Origin is that of the lines whose envelope names none.
+	Origin Origin
 	// Join joins continuations to their entry.
 	Join bool
 }
@@ -46,7 +50,7 @@ func Read(input io.Reader, options Options, emit func(*Line) error) error {
 	if err != nil {
 		return err
 	}
-	r := &reader{lines: newLineReader(decoded), unwrapper: unwrapper{now: options.Now}, emit: emit}
+	r := &reader{lines: newLineReader(decoded), unwrapper: newUnwrapper(options), emit: emit}
 	if options.Join {
 		r.joiner = &joiner{emit: r.deliver}
 	}
@@ -65,24 +69,24 @@ func Read(input io.Reader, options Options, emit func(*Line) error) error {
 type reader struct {
 	lines     *lineReader
 	unwrapper unwrapper
-	partials  shelf // lines of which a runtime has written only the first pieces
+	partials  pendingLines // lines of which a runtime has written only the first pieces
 	joiner    *joiner
 	emit      func(*Line) error
 	current   unwrapped
 }
 
 func (r *reader) step() (more bool, err error) {
-	raw, ok, err := r.lines.next()
+	text, rest, ok, err := r.lines.next()
 	if !ok || err != nil {
 		return false, err
 	}
-	if len(raw.head) == 0 {
+	if len(text) == 0 {
 		if r.joiner != nil {
-			r.joiner.blank(r.unwrapper.section)
+			r.joiner.blank(r.unwrapper.section.name)
 		}
 		return true, nil
 	}
-	r.current = unwrapped{Line: Line{Text: raw.head, Rest: raw.rest(), Number: r.lines.number}}
+	r.current = unwrapped{Line: Line{Text: text, Rest: rest, Number: r.lines.number}}
 	r.unwrapper.unwrap(&r.current)
 	return true, r.assemble(&r.current)
 }
@@ -138,6 +142,6 @@ func (r *reader) finish() error {
 }
 
 func (r *reader) close() {
-	r.lines.line.reset()
+	r.lines.long.reset()
 	r.partials.discard()
 }

@@ -139,7 +139,7 @@ func TestLongLinesAreWholeButNotInMemory(t *testing.T) {
 }
 
 func TestFewLinesWaitHoweverManyPodsThereAre(t *testing.T) {
-	const pods = 3 * maxShelved
+	const pods = 3 * maxPending
 	for _, unfinished := range []string{cri + "stderr P a", header + `"m" v=<`} {
 		var input strings.Builder
 		for pod := range pods {
@@ -147,7 +147,7 @@ func TestFewLinesWaitHoweverManyPodsThereAre(t *testing.T) {
 		}
 		lines := texts(read(t, input.String()+"last\n", true))
 		check(t, len(lines), pods+1)
-		check(t, pods-slices.Index(lines, "last"), maxShelved)
+		check(t, pods-slices.Index(lines, "last"), maxPending)
 	}
 }
 

@@ -4,6 +4,9 @@ import (
 	"bytes"
 	"regexp"
 	"time"
+
+	"github.com/fluentbitklog/fluent-bit-klog/internal/envelope"
+	"github.com/fluentbitklog/fluent-bit-klog/internal/scan"
 )
 
 // unwrapped is a line of the input with its envelopes taken off.
@@ -23,10 +26,17 @@ type unwrapped struct {
 type unwrapper struct {
 	now     func() time.Time
 	proven  provenForms
-	section string // the container whose part of a cluster-info dump this is
-	source  string // the latest name, kept to save making it again
+	runtime envelope.Reader
+	entry   journalEntry
+	sources sources
+	file    *Origin
+	section source // the container whose part of a cluster-info dump this is, else the file
 	journal Line   // the envelope of the previous line, if journalctl printed it
 	indent  int    // and its width
+}
+
+func newUnwrapper(options Options) unwrapper {
+	return unwrapper{now: options.Now, runtime: envelope.Reader{Lenient: true}, file: &options.Origin, section: source{origin: &options.Origin}}
 }
 
 type provenForms struct{ compose, timestamp, wallClock, journal bool }
@@ -37,34 +47,30 @@ func believe(proven *bool, certain bool, rest []byte) bool {
 	return *proven
 }
 
-var (
-	sectionMark = regexp.MustCompile(`^==== (START|END) logs for container (\S+) of pod (\S+) ====$`)
-	glogWarning = []byte("ERROR: logging before flag.Parse: ")
-)
+const glogWarning = "ERROR: logging before flag.Parse: "
+
+var sectionMark = regexp.MustCompile(`^==== (START|END) logs for container (\S+) of pod (\S+) ====$`)
 
 func (u *unwrapper) unwrap(line *unwrapped) {
-	line.Source = u.section
+	line.Source, line.Origin = u.section.name, u.section.origin
 	indent := u.indent
 	u.indent = 0
 	switch {
 	case startsKlog(line.Text):
 		u.proven = provenForms{}
+	case u.runtimeEnvelope(line):
+	case line.Text[0] == '{':
+		u.journalJSON(line)
 	case indent > 0 && u.journalContinuation(line, indent):
 	case u.sectionMark(line):
 	default:
 		named := u.kubectlPrefix(line) || u.composePrefix(line)
-		_ = u.jsonEnvelope(line) || u.timestamp(line) || !named && (u.journalShort(line) || u.journalFull(line)) || u.wallClock(line)
-		if rest, ok := bytes.CutPrefix(line.Text, glogWarning); ok && startsKlog(rest) {
-			line.Text = rest
-		}
+		_ = named && (u.runtimeEnvelope(line) || u.journalJSON(line)) || u.timestamp(line) ||
+			!named && (u.journalShort(line) || u.journalFull(line)) || u.wallClock(line)
 	}
-}
-
-func (u *unwrapper) name(source []byte) string {
-	if u.source != string(source) {
-		u.source = string(source)
+	if scan.HasPrefix(line.Text, glogWarning) && startsKlog(line.Text[len(glogWarning):]) {
+		line.Text = line.Text[len(glogWarning):]
 	}
-	return u.source
 }
 
 // sectionMark follows the lines between which `kubectl cluster-info dump` puts a container's log.
@@ -76,9 +82,11 @@ func (u *unwrapper) sectionMark(line *unwrapped) bool {
 	if mark == nil {
 		return false
 	}
-	u.section, u.proven, line.Source = "", provenForms{}, ""
+	u.section, u.proven, line.Source, line.Origin = source{origin: u.file}, provenForms{}, "", u.file
 	if string(mark[1]) == "START" {
-		u.section = string(mark[3]) + "/" + string(mark[2])
+		name := string(mark[3]) + "/" + string(mark[2])
+		origin := podOrigin(name)
+		u.section = source{name, &origin}
 	}
 	return true
 }
@@ -93,11 +101,12 @@ func (u *unwrapper) kubectlPrefix(line *unwrapped) bool {
 	if len(c.span(isNameByte)) == 0 || !c.literal("/") || len(c.span(isNameByte)) == 0 {
 		return false
 	}
-	source := line.Text[start:c.at]
+	name := line.Text[start:c.at]
 	if !c.literal("]") || !c.separator() {
 		return false
 	}
-	line.Source, line.Text = u.name(source), c.rest()
+	line.Text = c.rest()
+	u.sources.set(&line.Line, name, podOrigin)
 	return true
 }
 
@@ -119,87 +128,88 @@ func (u *unwrapper) composePrefix(line *unwrapped) bool {
 	service := bytes.TrimRight(name, "0123456789")
 	numbered := len(service) < len(name) && len(service) > 1 && bytes.ContainsAny(service[len(service)-1:], "-_") && !isDigit(name[0])
 	inner := c
-	if _, stamped := inner.rfc3339(); !stamped || !inner.separator() {
+	if stamp, _ := inner.stamp(); !stamp.Zoned || !inner.separator() {
 		inner = c
 	}
 	if !believe(&u.proven.compose, numbered, inner.rest()) {
 		return false
 	}
-	line.Source, line.Text = u.name(name), c.rest()
+	line.Text = c.rest()
+	u.sources.set(&line.Line, name, composeOrigin)
 	return true
 }
 
-// timestamp takes off the envelopes that open with an RFC 3339 time: CRI's,
-// that of journalctl's short-iso, and that of `kubectl logs --timestamps`.
-func (u *unwrapper) timestamp(line *unwrapped) bool {
-	c := cursor{text: line.Text}
-	stamp, ok := c.rfc3339()
-	if !ok || !c.separator() {
+// dockerPiece is the length at which Docker cuts a line.
+const dockerPiece = 16 << 10
+
+// runtimeEnvelope takes off the envelope of CRI or of Docker's json-file.
+func (u *unwrapper) runtimeEnvelope(line *unwrapped) bool {
+	inner := u.runtime.Unwrap(line.Text)
+	if inner == nil || inner.Format == envelope.Docker && line.Rest != nil {
 		return false
 	}
-	envelope := line.Line
-	envelope.Time, envelope.Zoned = stamp.time, true
-	if output, partial, rest, ok := criFields(c); ok {
-		envelope.Output, envelope.Text = output, rest
-		line.Line, line.partial = envelope, partial
-		return true
+	line.Text, line.Output, line.partial = inner.Text, inner.Stream(), inner.Partial
+	line.Time, line.Zoned = inner.Time, !inner.Time.IsZero()
+	if inner.Format == envelope.Docker {
+		if line.doubtful = inner.Partial && len(inner.Text) < dockerPiece; !inner.Partial {
+			line.Text = trimLineEnd(line.Text)
+		}
 	}
-	if (stamp.decimals == 0 || stamp.decimals == 6) && u.journalFields(line, envelope, c, false) {
+	return true
+}
+
+// timestamp takes off the RFC 3339 time of `kubectl logs --timestamps`, or the envelope of journalctl's short-iso.
+func (u *unwrapper) timestamp(line *unwrapped) bool {
+	c := cursor{text: line.Text}
+	stamp, _ := c.stamp()
+	if !stamp.Zoned || !c.separator() {
+		return false
+	}
+	inner := line.Line
+	inner.Time, inner.Zoned = stamp.Time, true
+	if (stamp.Decimals == 0 || stamp.Decimals == 6) && u.journalFields(line, inner, c, false) {
 		return true
 	}
 	// Programs print milliseconds or microseconds; runtimes print nanoseconds.
-	if !believe(&u.proven.timestamp, stamp.decimals > 6, c.rest()) {
+	if !believe(&u.proven.timestamp, stamp.Decimals > 6, c.rest()) {
 		return false
 	}
-	envelope.Text = c.rest()
-	line.Line = envelope
+	inner.Text = c.rest()
+	line.Line = inner
 	return true
-}
-
-func criFields(c cursor) (output string, partial bool, rest []byte, ok bool) {
-	switch {
-	case c.literal("stderr "):
-		output = "stderr"
-	case c.literal("stdout "):
-		output = "stdout"
-	default:
-		return "", false, nil, false
-	}
-	partial = c.literal("P")
-	if !partial && !c.literal("F") {
-		return "", false, nil, false
-	}
-	if c.literal(":") { // the format allows further tags
-		c.span(isNotSpace)
-	}
-	ok = c.separator()
-	return output, partial, c.rest(), ok
 }
 
 // wallClock takes off "2026-03-10 17:00:00 ", which log viewers put before a line.
 func (u *unwrapper) wallClock(line *unwrapped) bool {
 	c := cursor{text: line.Text}
-	stamp, ok := c.dateAndClock()
-	if !ok || !c.separator() {
+	stamp, ok := c.stamp()
+	if !ok || stamp.Zoned || !c.separator() {
 		return false
 	}
 	// Many programs start their lines with a time that has decimals, so that one is never taken on trust.
-	if !startsKlog(c.rest()) && stamp.decimals > 0 || !believe(&u.proven.wallClock, false, c.rest()) {
+	if !startsKlog(c.rest()) && stamp.Decimals > 0 || !believe(&u.proven.wallClock, false, c.rest()) {
 		return false
 	}
-	line.Time, line.Text = stamp.time, c.rest()
+	line.Time, line.Text = stamp.Time, c.rest()
 	return true
 }
 
 // startsKlog is a glance at the first bytes, enough to tell where an envelope ends.
 func startsKlog(text []byte) bool {
-	c := cursor{text: text}
-	if c.literal(`{"ts":`) {
-		return len(c.span(isDigit)) > 0
-	}
-	if !c.literal("I") && !c.literal("E") && !c.literal("W") && !c.literal("F") {
+	if len(text) < len(`{"ts":1`) {
 		return false
 	}
-	date := len(c.span(isDigit))
-	return (date == 4 || date == 8) && c.literal(" ") && c.shape("00:00:00.")
+	switch text[0] {
+	case '{':
+		return scan.HasPrefix(text, `{"ts":`) && isDigit(text[len(`{"ts":`)])
+	case 'I', 'W', 'E', 'F':
+		const clockShape, clockLimits = 0x30303a30303a3030, 0x0909000909000909 // "00:00:00"
+		space := scan.SkipDigits(text, 1)
+		if space != len("I0310") && space != len("I20260310") || len(text) < space+len(" 09:00:00.") {
+			return false
+		}
+		_, isClock := scan.DigitsAs(text[space+1:], clockShape, clockLimits)
+		return isClock && text[space] == ' ' && text[space+len(" 09:00:00")] == '.'
+	}
+	return false
 }
