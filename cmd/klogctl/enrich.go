@@ -68,6 +68,7 @@ func runEnrich(c console, args []string) error {
 	for _, path := range paths {
 		stream := path + strings.Repeat("\n", seen[path]) // a file given twice is two streams
 		seen[path]++
+		reading.Origin = savedlog.OriginOfPath(path)
 		readErr := readLines(c, path, reading, flush, func(line *savedlog.Line) error {
 			return encoder.encode(line, enricher.enrich(stream, line))
 		})

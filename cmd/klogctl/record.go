@@ -15,6 +15,7 @@ type lineEnricher struct {
 
 	record pipeline.Record
 	keys   pipeline.SavedLine
+	origin *savedlog.Origin // the one in keys
 }
 
 func newLineEnricher(config option.Config, now func() time.Time, warn func(message string)) (*lineEnricher, error) {
@@ -36,5 +37,8 @@ func (e *lineEnricher) enrich(input string, line *savedlog.Line) *pipeline.Resul
 	e.record.Tag = append(append(append(e.record.Tag[:0], input...), 0), line.Source...)
 	e.record.Text, e.record.Time = line.Text, max(at.UnixMicro(), 0)
 	e.keys.Stamped, e.keys.Stdout = line.Zoned, line.Output == "stdout"
+	if o := line.Origin; o != e.origin {
+		e.origin, e.keys.Namespace, e.keys.Container, e.keys.Unit = o, []byte(o.Namespace), []byte(o.Container), []byte(o.Unit)
+	}
 	return e.Process(&e.record)
 }
