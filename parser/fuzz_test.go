@@ -34,7 +34,7 @@ func FuzzParse(f *testing.F) {
 		if rest, isText := bytes.CutPrefix(text, []byte(header)); isText && body(reused.ParseBody(rest)) != body(fresh) {
 			t.Fatal("ParseBody differs from Parse")
 		}
-		if rest, isUsual := bytes.CutPrefix(text, []byte(`{"ts":`)); isUsual {
+		if rest, startsWithTime := bytes.CutPrefix(text, []byte(`{"ts":`)); startsWithTime {
 			slow, okSlow := reused.Parse(append([]byte(`{ "ts":`), rest...)) // the space avoids the fast path
 			if ok != okSlow || ok && (body(fresh) != body(slow) || jsonHeader(fresh) != jsonHeader(slow)) {
 				t.Fatal("JSON's fast path changes the result")

@@ -28,6 +28,8 @@ func mayBeHeader(line []byte) bool {
 }
 
 // readHeader reads "Lmmdd hh:mm:ss.uuuuuu pid file:line] " and returns the rest.
+// FormatHeader in https://github.com/kubernetes/klog/blob/v2.140.0/internal/buffer/buffer.go
+// writes it. C++ glog also prints the year, and a wider id.
 func (e *Entry) readHeader(line []byte) (body []byte, ok bool) {
 	e.Severity = severityOfLetter[line[0]]
 	rest, ok := e.Clock.read(line[1:])

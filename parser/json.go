@@ -16,6 +16,7 @@ func mayBeJSONKlog(line []byte) bool {
 
 // parseJSON reads a line of --logging-format=json. A caller's pair may repeat
 // a reserved key, so only the first of each is taken as the header's.
+// See https://kubernetes.io/docs/concepts/cluster-administration/system-logs/.
 func (p *Parser) parseJSON(line []byte) bool {
 	entry := p.begin(JSON)
 	headerOnly := len(line) > maxTextBytes
@@ -28,7 +29,7 @@ func (p *Parser) parseJSON(line []byte) bool {
 	var hasTime, hasMessage bool
 	members := scan.Object{Text: line}
 	if !headerOnly {
-		hasTime, hasMessage = p.readUsualStart(&members)
+		hasTime, hasMessage = p.readStartFast(&members)
 	}
 	var m scan.Member
 	for members.Next(&m) {
@@ -65,9 +66,9 @@ func (p *Parser) parseJSON(line []byte) bool {
 	return hasTime && hasMessage
 }
 
-// readUsualStart is a fast path for the keys that Kubernetes writes first, in
+// readStartFast is a fast path for the keys that Kubernetes writes first, in
 // its order. It leaves members after the last that it has read.
-func (p *Parser) readUsualStart(members *scan.Object) (hasTime, hasMessage bool) {
+func (p *Parser) readStartFast(members *scan.Object) (hasTime, hasMessage bool) {
 	const ts, logger, caller, msg, v = `{"ts":`, `,"logger":"`, `,"caller":"`, `,"msg":"`, `,"v":`
 	line, entry := members.Text, &p.entry
 	if !scan.HasPrefix(line, ts) {

@@ -56,12 +56,8 @@ func (p *Parser) ParseBody(body []byte) *Entry {
 		entry.Partial = true
 		return entry
 	}
-	body = p.validUTF8(body)
-	if entry.Body = body; isPrintf(body) {
-		entry.Message = body
-	} else {
-		p.readBody(body)
-	}
+	entry.Body = p.validUTF8(body)
+	p.readBody(entry.Body)
 	return entry
 }
 

@@ -6,10 +6,10 @@ import (
 	"github.com/fluentbitklog/fluent-bit-klog/internal/scan"
 )
 
-// bareEnd returns the length of the unquoted value that starts text, looking
+// unquotedEnd returns the length of the unquoted value that starts text, looking
 // from index i on. Such a value is JSON or fmt's output. It may hold spaces, so
 // it runs to the next " key=" outside brackets.
-func (p *Parser) bareEnd(text []byte, i int) int {
+func (p *Parser) unquotedEnd(text []byte, i int) int {
 	firstWord := true
 	space := -1 // the last space, while what follows it may be a key
 	for ; i < len(text); i++ {
