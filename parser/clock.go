@@ -10,8 +10,8 @@ import (
 // the widest gap between two time zones.
 const futureSlack = 26 * 60 * 60
 
-// Clock is the local time in a text header. It has no zone, and has a year
-// only where glog prints one.
+// Clock is a local time that is printed with no zone. In a text header, it has
+// a year only where glog prints one.
 type Clock struct {
 	Microsecond          int32
 	Year                 int16 // 0 if not printed

@@ -9,29 +9,35 @@ type Format uint8
 const (
 	Text         Format = iota + 1 // klog's or glog's header, then a body
 	JSON                           // --logging-format=json
-	Continuation                   // a later line of a Text entry
-	Foreign                        // zap or logrus; see Parser.ParseForeign
+	Continuation                   // a later line of an entry
+	Foreign                        // any of those below; see Parser.ParseForeign
+	Zap                            // JSON or console
+	Logrus                         // JSON or text
+	Slog                           // JSON, text or the default handler
+	Capnslog                       // and the other text that etcd prints
 )
 
 // String returns the format's name in lower case.
 func (f Format) String() string {
-	return [...]string{"", "text", "json", "continuation", "foreign"}[f]
+	return [...]string{"", "text", "json", "continuation", "foreign", "zap", "logrus", "slog", "capnslog"}[f]
 }
 
 // Severity is an entry's level. It is zero if the line does not show it.
 type Severity uint8
 
-// The severities, in rising order.
+// The severities. Info to Fatal are in rising order; Debug is below them all,
+// and no line of klog has it.
 const (
 	Info Severity = iota + 1
 	Warning
 	Error
 	Fatal
+	Debug
 )
 
 // String returns the severity's name in lower case.
 func (s Severity) String() string {
-	return [...]string{"", "info", "warning", "error", "fatal"}[s]
+	return [...]string{"", "info", "warning", "error", "fatal", "debug"}[s]
 }
 
 // Pair is one key and value of a structured entry. A quoted value is decoded;
@@ -54,9 +60,11 @@ type Entry struct {
 	Partial bool
 	// inBlock is set if the line ends inside a key=< block.
 	inBlock bool
+	// mayHaveStack is set on a line of zap's console, which a stack trace may follow.
+	mayHaveStack bool
 
-	Clock     Clock     // the time of a Text or Continuation entry
-	Time      time.Time // the time of a JSON or Foreign entry, or zero
+	Clock     Clock     // the time, if it is printed with no zone; see HasClock
+	Time      time.Time // any other time, or zero
 	PID       int64
 	Verbosity int64
 
@@ -64,14 +72,18 @@ type Entry struct {
 	File []byte // the source file's base name
 	Line int64  // meaningful if File is not nil
 
-	// Body is all that follows a text header, or the whole line if it has none.
+	// Body is all that follows the header. It is the whole line where the header
+	// is made of pairs, as in JSON, or there is none.
 	Body []byte
 	// Message is a structured entry's message, decoded, or else Body.
 	Message []byte
 	Logger  []byte // the "logger" pair
-	Err     []byte // the "err" pair
+	Err     []byte // the "err" pair; in other formats than klog's, else the "error" pair
 	Pairs   []Pair // the other pairs, each key once, in order of first appearance
 }
+
+// HasClock reports whether the entry's time is in Clock, and not in Time.
+func (e *Entry) HasClock() bool { return e.Clock.Month != 0 }
 
 // Value returns the value of a key in Pairs, or nil.
 func (e *Entry) Value(key string) []byte {

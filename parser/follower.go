@@ -2,6 +2,7 @@ package parser
 
 import (
 	"bytes"
+	"time"
 
 	"github.com/fluentbitklog/fluent-bit-klog/internal/scan"
 )
@@ -16,6 +17,9 @@ const (
 	expectGoroutine     // straight after a fatal line
 	expectFrame         // inside a goroutine dump
 	expectFrameLocation // after a function's name in a dump
+	expectStackTrace    // straight after a line of zap's console
+	expectStackPlace    // after a function's name in that trace
+	expectStackFunction // after its place
 )
 
 const traceStart = "Trace["
@@ -25,8 +29,9 @@ const maxKeptBlock = 16 << 10
 
 // Follower recognises the later lines of an entry where the format proves that
 // they belong to it: the lines of a key=< block, the steps of an API server
-// trace, and the goroutine dump after a fatal line. Use one for each output
-// stream of a process. The zero value is ready to use.
+// trace, the goroutine dump after a fatal line, and the stack trace after a line
+// of zap's console. Use one for each output stream of a process. The zero value
+// is ready to use.
 type Follower struct {
 	expect  expecting
 	first   firstLine
@@ -40,6 +45,7 @@ type firstLine struct {
 	severity  Severity
 	hasPID    bool
 	clock     Clock
+	time      time.Time
 	pid, line int64
 	dir, file []byte
 }
@@ -47,13 +53,20 @@ type firstLine struct {
 // MayContinue is false for most entries, which no later line can belong to.
 // It lets a caller keep a Follower only for the others.
 func (e *Entry) MayContinue() bool {
-	return e.inBlock || e.Severity == Fatal || scan.HasPrefix(e.Body, traceStart)
+	return e.inBlock || e.mayHaveStack || e.Severity == Fatal || scan.HasPrefix(e.Body, traceStart)
 }
 
 // Begin makes entry, which Parse has just read from line, the one to follow.
 func (f *Follower) Begin(entry *Entry, line []byte) {
 	if f.expect != expectNothing || f.closed {
 		f.end()
+	}
+	f.first = firstLine{
+		entry.Severity, entry.HasPID, entry.Clock, entry.Time, entry.PID, entry.Line,
+		copyTo(f.first.dir, entry.Dir), copyTo(f.first.file, entry.File),
+	}
+	if entry.mayHaveStack {
+		f.expect = expectStackTrace
 	}
 	if entry.Format != Text {
 		return
@@ -66,12 +79,6 @@ func (f *Follower) Begin(entry *Entry, line []byte) {
 		f.traceID = append(f.traceID[:0], id...)
 	} else if entry.Severity == Fatal {
 		f.expect = expectGoroutine
-	} else {
-		return
-	}
-	f.first = firstLine{
-		entry.Severity, entry.HasPID, entry.Clock, entry.PID, entry.Line,
-		copyTo(f.first.dir, entry.Dir), copyTo(f.first.file, entry.File),
 	}
 }
 
@@ -100,6 +107,8 @@ func (f *Follower) Continues(line []byte) bool {
 		if continues = bytes.HasPrefix(line, f.traceID); continues && endsTrace(line) {
 			f.expect = expectNothing
 		}
+	case expectStackTrace, expectStackPlace, expectStackFunction:
+		continues = f.continuesStackTrace(line)
 	default:
 		continues = f.continuesDump(line)
 	}
@@ -158,6 +167,18 @@ func (f *Follower) continuesDump(line []byte) bool {
 	return true
 }
 
+func (f *Follower) continuesStackTrace(line []byte) bool {
+	switch {
+	case f.expect == expectStackPlace && isFramePlace(line):
+		f.expect = expectStackFunction
+	case f.expect == expectStackTrace && opensStackTrace(line), f.expect == expectStackFunction && isFunctionName(line):
+		f.expect = expectStackPlace
+	default:
+		return false
+	}
+	return true
+}
+
 // traceID returns the "Trace[id]: " that starts text, or nil.
 func traceID(text []byte) []byte {
 	const open, shut = traceStart, "]: "
@@ -172,43 +193,3 @@ func traceID(text []byte) []byte {
 }
 
 func endsTrace(text []byte) bool { return scan.HasSuffix(text, "s] END") }
-
-func isGoroutineHeader(line []byte) bool {
-	const word = "goroutine "
-	return scan.HasPrefix(line, word) && scan.SkipDigits(line, len(word)) > len(word) && scan.HasSuffix(line, "]:")
-}
-
-// isFrame recognises "pkg.(*T).Method(0x1, 0x2)" and "created by pkg.f".
-func isFrame(line []byte) bool {
-	if scan.HasPrefix(line, "created by ") {
-		return true
-	}
-	open := bytes.LastIndexByte(line, '(')
-	if open <= 0 || !scan.HasSuffix(line, ")") {
-		return false
-	}
-	function := line[:open]
-	return !bytes.ContainsAny(function, " \t") && (bytes.IndexByte(function, '.') > 0 || string(function) == "panic")
-}
-
-// ParseContinuation returns the entry for a line that f.Continues has just
-// accepted. It has the first line's header and this line as its Body. The line
-// that closes the last block also has the whole entry's Message and pairs.
-func (p *Parser) ParseContinuation(f *Follower, line []byte) *Entry {
-	entry := &p.entry
-	if f.closed && len(f.block) > 0 {
-		p.parseText(f.block)
-	} else {
-		h := &f.first
-		p.begin(Continuation)
-		entry.Severity, entry.Clock, entry.PID, entry.HasPID = h.severity, h.clock, h.pid, h.hasPID
-		entry.Dir, entry.File, entry.Line, entry.Partial = h.dir, h.file, h.line, f.closed
-	}
-	entry.Format, entry.Body = Continuation, nil
-	if line = scan.TrimLineEnd(line); len(line) <= maxTextBytes {
-		entry.Body = p.validUTF8(line)
-	} else {
-		entry.Partial = true
-	}
-	return entry
-}

@@ -84,10 +84,14 @@ func (e *Entry) setSource(source []byte) bool {
 	if digits := len(source) - 1 - colon; digits == 0 || digits > scan.MaxDigits || colon <= 0 || source[colon] != ':' {
 		return false
 	}
-	e.File, e.Line = source[:colon], line
-	if bytes.IndexByte(e.File, '/') >= 0 { // much quicker than the search backwards
+	e.setFile(source[:colon])
+	e.Line = line
+	return true
+}
+
+func (e *Entry) setFile(path []byte) {
+	if e.File = path; bytes.IndexByte(e.File, '/') >= 0 { // much quicker than the search backwards
 		slash := bytes.LastIndexByte(e.File, '/')
 		e.Dir, e.File = e.File[:max(slash, 1)], e.File[slash+1:]
 	}
-	return true
 }

@@ -52,7 +52,8 @@ func (p *Parser) parseJSON(line []byte) bool {
 		case !hasMessage && entry.File == nil && string(key) == "caller" && p.readCaller(m.Value):
 		case !entry.HasVerbosity && string(key) == "v" && entry.readVerbosity(m.Value):
 		case !headerOnly:
-			p.addJSONPair(&m)
+			key, _ = p.unquote(m.Key)
+			p.addPair(key, p.pairValue(m.Value))
 		}
 	}
 
@@ -123,9 +124,8 @@ func (e *Entry) readVerbosity(value []byte) bool {
 	return e.HasVerbosity
 }
 
-func (p *Parser) addJSONPair(m *scan.Member) {
-	key, _ := p.unquote(m.Key)
-	value := m.Value
+// pairValue returns the text that a JSON value has as a pair's.
+func (p *Parser) pairValue(value []byte) []byte {
 	switch value[0] {
 	case '"':
 		value, _ = p.unquote(value)
@@ -134,7 +134,7 @@ func (p *Parser) addJSONPair(m *scan.Member) {
 			value = name
 		}
 	}
-	p.addPair(key, value)
+	return value
 }
 
 // objectReference turns klog.KObj's {"name":"a","namespace":"b"} into the

@@ -1,6 +1,6 @@
 // Package parser reads the log lines of Kubernetes components: klog's text
 // format in all its versions, glog's and klogr's variants of it, and klog's
-// JSON format.
+// JSON format. On request it also reads zap, logrus, slog and capnslog.
 //
 // Parsing takes time linear in the length of the line and, once a Parser is
 // warm, does not allocate.
@@ -23,6 +23,8 @@ const (
 type Parser struct {
 	// MaxPairs limits Entry.Pairs. Later keys make the entry Partial.
 	MaxPairs int
+	// Formats are those that Parse reads beside klog's.
+	Formats Formats
 
 	entry    Entry
 	scratch  []byte         // decoded text of the current entry
@@ -31,21 +33,32 @@ type Parser struct {
 	hasBackslash bool
 	// quotesUnreliable is set once a line's quotes have failed to pair up.
 	quotesUnreliable bool
+	// foreign is set during ParseForeign.
+	foreign bool
 }
 
 // Parse reads one line, or one entry whose lines are joined, with or without
-// its final line end. It reports false if that is not klog.
-func (p *Parser) Parse(line []byte) (*Entry, bool) {
+// its final line end. It reports false if that is neither klog nor in one of
+// p.Formats.
+func (p *Parser) Parse(line []byte) (*Entry, bool) { return &p.entry, p.parse(line, p.Formats) }
+
+func (p *Parser) parse(line []byte, chosen Formats) bool {
+	line = scan.TrimLineEnd(line)
+	return p.parseKlog(line, chosen) || chosen != 0 && p.parseNonKlog(line, chosen)
+}
+
+func (p *Parser) parseKlog(line []byte, chosen Formats) bool {
 	if len(line) == 0 {
-		return nil, false
+		return false
 	}
 	switch line[0] {
 	case 'I', 'W', 'E', 'F':
-		return &p.entry, p.parseText(scan.TrimLineEnd(line))
+		return p.parseText(line)
 	case '{':
-		return &p.entry, mayBeJSONKlog(line) && p.parseJSON(scan.TrimLineEnd(line))
+		// zap with only its level's key renamed has all that makes a line klog.
+		return mayBeJSONKlog(line) && (!chosen.Has(Zap) || !scan.HasPrefix(line, `{"severity":"`)) && p.parseJSON(line)
 	}
-	return nil, false
+	return false
 }
 
 // ParseBody reads what follows a text header, for a caller that has dealt with

@@ -1,0 +1,79 @@
+package parser
+
+import (
+	"bytes"
+
+	"github.com/fluentbitklog/fluent-bit-klog/internal/scan"
+)
+
+// The shapes of the lines in Go's goroutine dumps and in zap's stack traces.
+// Both have two lines for each frame: the function, then its place, indented.
+
+func isGoroutineHeader(line []byte) bool {
+	const word = "goroutine "
+	return scan.HasPrefix(line, word) && scan.SkipDigits(line, len(word)) > len(word) && scan.HasSuffix(line, "]:")
+}
+
+// isFrame recognises a dump's "pkg.(*T).Method(0x1, 0x2)" and "created by pkg.f".
+func isFrame(line []byte) bool {
+	if scan.HasPrefix(line, "created by ") {
+		return true
+	}
+	open := bytes.LastIndexByte(line, '(')
+	if open <= 0 || !scan.HasSuffix(line, ")") {
+		return false
+	}
+	function := line[:open]
+	return !bytes.ContainsAny(function, " \t") && (bytes.IndexByte(function, '.') > 0 || string(function) == "panic")
+}
+
+// isFunctionName recognises zap's "example.com/pkg.(*T[...]).Method.func1".
+func isFunctionName(line []byte) bool {
+	if len(line) == 0 || len(line) > maxHeaderBytes || !isLetter(line[0]) && !scan.IsDigit(line[0]) {
+		return false
+	}
+	for _, c := range line {
+		if !isLetter(c) && !scan.IsDigit(c) && c < 0x80 && bytes.IndexByte([]byte("./_-()*[]%~+"), c) < 0 {
+			return false
+		}
+	}
+	name := line[bytes.LastIndexByte(line, '/')+1:]
+	return bytes.IndexByte(name, '.') > 0 && !scan.HasSuffix(name, ".") && !scan.HasSuffix(name, ")")
+}
+
+// opensStackTrace is isFunctionName for the first line, which no frame before
+// it vouches for. It leaves out what may as well be a file's or a host's name.
+func opensStackTrace(line []byte) bool {
+	if !isFunctionName(line) {
+		return false
+	}
+	slash := bytes.LastIndexByte(line, '/')
+	pkg, name, _ := bytes.Cut(line[slash+1:], []byte("."))
+	if name[0] == '(' || isCapital(name[0]) {
+		return true
+	}
+	host, _, _ := bytes.Cut(line, []byte("/"))
+	return string(name) != "go" && (string(pkg) == "main" || slash > 0 && bytes.IndexByte(host, '.') > 0 || bytes.Contains(name, []byte(".func")))
+}
+
+// isFramePlace recognises zap's "\t/src/main.go:9".
+func isFramePlace(line []byte) bool {
+	place, indented := cutIndent(line)
+	file := bytes.TrimRight(place, "0123456789")
+	return indented && len(file) < len(place) && scan.HasSuffix(file, ":")
+}
+
+// cutStackTrace cuts zap's stack trace off an entry whose lines are joined.
+func cutStackTrace(text []byte) (entry, stack []byte) {
+	if bytes.IndexByte(text, '\n') < 0 {
+		return text, nil
+	}
+	for entry = text; ; {
+		place := bytes.LastIndexByte(entry, '\n')
+		function := bytes.LastIndexByte(entry[:max(place, 0)], '\n')
+		if function < 0 || !isFramePlace(scan.TrimLineEnd(entry[place+1:])) || !isFunctionName(scan.TrimLineEnd(entry[function+1:place])) {
+			return entry, stack
+		}
+		entry, stack = scan.TrimLineEnd(entry[:function+1]), text[function+1:]
+	}
+}
