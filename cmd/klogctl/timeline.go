@@ -8,14 +8,13 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/term"
 
-	"github.com/fluentbitklog/fluent-bit-klog/cmd/klogctl/internal/logfiles"
-	"github.com/fluentbitklog/fluent-bit-klog/cmd/klogctl/internal/record"
 	"github.com/fluentbitklog/fluent-bit-klog/cmd/klogctl/internal/report"
 	"github.com/fluentbitklog/fluent-bit-klog/cmd/klogctl/internal/timeline"
-	"github.com/fluentbitklog/fluent-bit-klog/plugin/enrich"
+	"github.com/fluentbitklog/fluent-bit-klog/internal/option"
 )
 
 const timelineHelp = `Show who held each lease, when, and why each term ended.
@@ -67,9 +66,8 @@ func runTimeline(c console, args []string) error {
 	if err != nil {
 		return err
 	}
-	collector := timeline.NewCollector(enricher, filter.now)
-	root, readErr := collect(c, collector, paths)
-	found := collector.Timeline()
+	defer enricher.Close()
+	found, root, readErr := collect(c, enricher, paths)
 	if readErr != nil && found.Lines == 0 {
 		return readErr
 	}
@@ -91,59 +89,26 @@ func runTimeline(c console, args []string) error {
 
 // timelineEnricher checks all options, but keeps only those that bear on what
 // the records mean. The others would hide fields, or bring in an earlier run.
-func timelineEnricher(c console, filter *filterFlags) (*record.Enricher, error) {
+func timelineEnricher(c console, filter *filterFlags) (*lineEnricher, error) {
 	if _, err := filter.config(); err != nil {
 		return nil, err
 	}
-	settings := []enrich.Setting{{Name: "keep_original", Value: "off"}, {Name: "omit", Value: "message,klog_fields,klog_error"}}
+	var settings []option.Setting
 	for _, s := range filter.settings {
 		name, value := strings.ToLower(s.Name), strings.ToLower(strings.TrimSpace(s.Value))
 		if name == "leader" && value != "klog" && value != "all" {
 			return nil, usagef("timeline needs the option leader to be klog or all")
 		}
 		if slices.Contains([]string{"leader", "renew_deadline", "time_zone", "max_streams"}, name) {
-			settings = append(settings, enrich.Setting(s))
+			settings = append(settings, s)
 		}
 	}
-	options, err := enrich.ParseOptions(settings)
+	config, err := option.Parse(settings)
 	if err != nil {
 		return nil, err
 	}
-	return record.NewEnricher(options, filter.now, c.warn)
-}
-
-// collect reads all that it can. It returns the folder that the files share.
-func collect(c console, collector *timeline.Collector, paths []string) (root string, result error) {
-	fromInput := len(paths) == 0 || slices.Contains(paths, standardInput)
-	paths = slices.DeleteFunc(paths, func(path string) bool { return path == standardInput })
-	set := logfiles.Find(paths, func(path string, err error) {
-		c.unreadable(path, err)
-		result = errReported
-	})
-	meter := newProgress(c.err, set.Bytes)
-	defer meter.clear()
-	read := func(log *timeline.Log, path, name string, input io.ReadCloser, err error) {
-		if err == nil {
-			err = errors.Join(log.Read(name, meter.counting(input)), input.Close())
-		}
-		if err != nil {
-			meter.clear()
-			c.unreadable(path, err)
-			result = errReported
-		}
-	}
-	for _, files := range set.Logs {
-		log := collector.Begin(files.Name)
-		for _, path := range files.Files {
-			input, err := os.Open(path)
-			read(log, path, path, input, err)
-		}
-	}
-	if fromInput {
-		meter.total = 0
-		read(collector.Begin("stdin"), standardInput, "stdin", io.NopCloser(c.in), nil)
-	}
-	return set.Root, result
+	now := filter.now()
+	return newLineEnricher(config, func() time.Time { return now }, c.warn)
 }
 
 // checkNotALog guards against `--html *.log`, which would write over the first log.

@@ -248,6 +248,14 @@ func TestTimelineOfEnrichedRecords(t *testing.T) {
 	}
 }
 
+func TestOtherLoggersLinesHaveTheirOwnTime(t *testing.T) {
+	log := `{"level":"info","ts":"2026-03-10T09:00:01Z","msg":"successfully acquired lease ops/demo"}` + "\n" +
+		"2026-03-10T09:00:07Z\tINFO\tReconciling\n" +
+		"a line with no time\n"
+	term := timelineOf(t, log, "-p", "leader=all").Leases[0].Terms[0]
+	check(t, []time.Time{term.Start, term.LastSeen}, []time.Time{parseTime(t, "2026-03-10T09:00:01Z"), parseTime(t, "2026-03-10T09:00:07Z")})
+}
+
 func TestTerminalOutput(t *testing.T) {
 	check(t, output(t, "", "timeline", afterTheLogs, sample), `kube-system/kube-controller-manager: lost after 12.2 s, apiserver_timeout
 

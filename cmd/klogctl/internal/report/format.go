@@ -78,21 +78,31 @@ func leaseName(l *timeline.Lease) string {
 	return string(l.Name)
 }
 
-// shortNames maps the processes of a lease to their names without the
-// namespace and container, where all have the same.
+// shortNames shortens the names of a lease's processes.
 func shortNames(l *timeline.Lease) map[string]string {
-	names := map[string]string{}
+	var names []string
 	for _, t := range l.Terms {
-		names[t.Process] = t.Process
+		names = append(names, t.Process)
 	}
 	for _, s := range l.Standbys {
-		names[s.Process] = s.Process
+		names = append(names, s.Process)
 	}
-	short, shared := map[string]string{}, ""
-	for name := range names {
+	for _, e := range l.Errors {
+		names = append(names, e.Process)
+	}
+	return shorten(names)
+}
+
+// shorten maps names to themselves without the namespace and container, where all have the same.
+func shorten(names []string) map[string]string {
+	whole, short, shared := map[string]string{}, map[string]string{}, ""
+	for _, name := range names {
+		whole[name] = name
+	}
+	for name := range whole {
 		parts := containerName.FindStringSubmatch(name)
 		if parts == nil || shared != "" && shared != parts[1]+"/"+parts[3] {
-			return names
+			return whole
 		}
 		short[name], shared = parts[2]+parts[4], parts[1]+"/"+parts[3]
 	}

@@ -3,42 +3,48 @@ package timeline
 import (
 	"bytes"
 	"cmp"
-	"fmt"
-	"io"
 	"maps"
 	"slices"
-	"strconv"
 	"time"
 
-	"github.com/fluentbitklog/fluent-bit-klog/cmd/klogctl/internal/record"
-	"github.com/fluentbitklog/fluent-bit-klog/cmd/klogctl/internal/savedlog"
-	"github.com/fluentbitklog/fluent-bit-klog/parser"
+	"github.com/fluentbitklog/fluent-bit-klog/internal/field"
 	"github.com/fluentbitklog/fluent-bit-klog/parser/election"
 )
 
-// Collector reads logs and keeps what a Timeline needs. Its memory grows with
-// the number of changes of state, not of lines.
+// Collector keeps what a Timeline needs of the records that it is given. Its
+// memory grows with the number of changes of state, not of lines.
 type Collector struct {
-	enricher *record.Enricher
-	now      func() time.Time
-	parser   parser.Parser
-
 	streams   map[streamKey]*stream
 	processes []*process
 	logs      int
-	files     int
-	lines     int
+	records   int64
+
+	current observation // of the record at hand
 }
 
 type streamKey struct {
-	log      int // 0 if the records themselves say where they are from
-	source   string
-	exported bool
+	log         int // 0 if the records themselves say where they are from
+	source, run string
+	exported    bool
 }
 
-// NewCollector returns a Collector for an enricher that writes all fields under their default names.
-func NewCollector(enricher *record.Enricher, now func() time.Time) *Collector {
-	return &Collector{enricher: enricher, now: now, streams: map[streamKey]*stream{}}
+// NewCollector returns a Collector that has seen nothing.
+func NewCollector() *Collector { return &Collector{streams: map[streamKey]*stream{}} }
+
+// Record is a line of a log and its fields. The Collector copies what it keeps.
+type Record struct {
+	File   string
+	Line   int
+	Text   []byte
+	Fields *field.Values
+	Time   time.Time // counts only if Fields has none
+
+	// Source is the pod, container or journal process that wrote the line, if that is known.
+	Source string
+	// Run tells apart the runs of a container.
+	Run string
+	// Exported is set on a store's records, which may come in any order.
+	Exported bool
 }
 
 // Log is one log, which may have been rotated into several files.
@@ -46,7 +52,7 @@ type Log struct {
 	collector *Collector
 	number    int
 	name      string
-	tag       string
+	latest    *stream
 
 	previous         Time // of the last exported record
 	forward, reverse int  // steps in time between exported records
@@ -55,78 +61,44 @@ type Log struct {
 // Begin starts a log. Its process gets the name, unless the lines give a better one.
 func (c *Collector) Begin(name string) *Log {
 	c.logs++
-	return &Log{collector: c, number: c.logs, name: name, tag: strconv.Itoa(c.logs)}
+	return &Log{collector: c, number: c.logs, name: name}
 }
 
-// Read takes the log's next file. After an error, all before it still counts.
-func (l *Log) Read(file string, input io.Reader) error {
-	l.collector.files++
-	return savedlog.Read(input, savedlog.Options{Now: l.collector.now}, func(line *savedlog.Line) error {
-		l.collector.lines++
-		if records, ok := readExport(line.Text); ok {
-			for _, r := range records {
-				l.addExported(r, Evidence{File: file, Line: line.Number})
-			}
-			return nil
-		}
-		if err := l.addRaw(file, line); err != nil {
-			return fmt.Errorf("line %d: %w", line.Number, err)
-		}
-		return nil
-	})
-}
-
-func (l *Log) addRaw(file string, line *savedlog.Line) error {
+// Add takes the log's next record.
+func (l *Log) Add(r *Record) {
 	c := l.collector
-	enriched, err := c.enricher.Enrich(l.tag, line)
-	if err != nil {
-		return err
-	}
-	o := &observation{Evidence: Evidence{File: file, Line: line.Number}, order: int64(c.lines)}
-	if err := enriched.Scalars(o.set); err != nil {
-		return err
-	}
-	key := streamKey{log: l.number, source: line.Source}
-	if !o.concernsElection() {
-		if s := c.streams[key]; s != nil && !o.Time.IsZero() && (o.pid == "" || o.pid == s.latest.pid) {
-			s.latest.addStateless(o)
+	o, s := &c.current, l.streamOf(r)
+	o.read(r)
+	c.records++
+	o.order = c.records
+	switch {
+	case !o.concernsElection():
+		if p := s.latest; p != nil && !r.Exported && r.Fields.Has.Has(field.Time) && (o.pid == noPID || o.pid == p.pid) {
+			p.addStateless(o)
 		}
-		return nil
-	}
-	if o.Text = excerpt(line.Text); c.placeInTime(o, line.Text, line.Time) {
-		s := c.stream(key, cmp.Or(line.Source, l.name), l.name)
+	case o.at < 0 || o.at > field.LatestTime:
+	case r.Exported:
+		l.addExported(s, o)
+	default:
 		c.process(s, o.pid).add(o, false)
 	}
-	return nil
 }
 
-func (l *Log) addExported(r exported, where Evidence) {
+func (l *Log) addExported(s *stream, o *observation) {
 	c := l.collector
-	o := r.observation()
-	text := r.text()
-	if !o.concernsElection() || !c.placeInTime(o, text, r.time()) {
-		return
-	}
-	o.File, o.Line, o.Text, o.order = where.File, where.Line, excerpt(bytes.TrimRight(text, "\r\n")), o.Time.UnixMicro()
-
-	key := streamKey{exported: true}
-	name, detail := r.origin()
-	if key.source = name + "\x00" + detail; name == "" {
-		key.log, name = l.number, l.name
-	}
-	s := c.stream(key, name, detail)
+	o.text, o.order = bytes.TrimRight(o.text, "\r\n"), o.at
 	p := c.process(s, o.pid)
-	if key.log != 0 && l.startsAnotherProcess(p.leases[o.lease], o) {
+	if s.key.log != 0 && l.startsAnotherProcess(p.leases[o.lease], o) {
 		p = c.newProcess(s, p.pid)
 	}
 	switch {
 	case l.previous.IsZero():
-	case o.Time.After(l.previous.Time):
+	case o.time().After(l.previous.Time):
 		l.forward++
-	case o.Time.Before(l.previous.Time):
+	case o.time().Before(l.previous.Time):
 		l.reverse++
 	}
-	l.previous = o.Time
+	l.previous = o.time()
 	p.add(o, l.reverse > l.forward)
 }
 
@@ -145,39 +117,38 @@ func (l *Log) startsAnotherProcess(t *track, o *observation) bool {
 	return false
 }
 
-// placeInTime finds a time for a record with no klog_time, as other loggers' lines are under `leader all`.
-func (c *Collector) placeInTime(o *observation, text []byte, recordTime time.Time) bool {
-	if o.Time.IsZero() {
-		o.Time.Time = recordTime
-		if entry, ok := c.parser.ParseForeign(text); ok && !entry.Time.IsZero() {
-			o.Time.Time = entry.Time
+func (l *Log) streamOf(r *Record) *stream {
+	key, detail := streamKey{l.number, r.Source, r.Run, r.Exported}, l.name
+	if r.Exported {
+		if detail = r.Run; r.Source != "" {
+			key.log = 0
 		}
 	}
-	o.Time.Time = o.Time.UTC()
-	return o.Time.Year() >= 1970 && o.Time.Year() <= 9999
-}
-
-func (c *Collector) stream(key streamKey, name, detail string) *stream {
-	if c.streams[key] == nil {
-		c.streams[key] = &stream{name: name, detail: detail, byPID: map[string]*process{}}
+	if l.latest != nil && l.latest.key == key {
+		return l.latest
 	}
-	return c.streams[key]
+	if l.latest = l.collector.streams[key]; l.latest == nil {
+		l.latest = &stream{key: key, name: cmp.Or(r.Source, l.name), detail: detail, byPID: map[int64]*process{}}
+		l.collector.streams[key] = l.latest
+	}
+	return l.latest
 }
 
 // process finds a record's process as the filter does: with no pid, it is the stream's latest.
-func (c *Collector) process(s *stream, pid string) *process {
+func (c *Collector) process(s *stream, pid int64) *process {
 	switch {
-	case s.byPID[pid] != nil && pid != "":
+	case s.latest != nil && (pid == noPID || pid == s.latest.pid):
+	case s.byPID[pid] != nil:
 		s.latest = s.byPID[pid]
-	case s.latest == nil || pid != "" && s.latest.pid != "":
+	case s.latest == nil || s.latest.pid != noPID:
 		c.newProcess(s, pid)
-	case pid != "":
+	default:
 		s.latest.pid, s.byPID[pid] = pid, s.latest
 	}
 	return s.latest
 }
 
-func (c *Collector) newProcess(s *stream, pid string) *process {
+func (c *Collector) newProcess(s *stream, pid int64) *process {
 	p := &process{stream: s, pid: pid, leases: map[string]*track{}}
 	s.latest, s.byPID[pid] = p, p
 	c.processes = append(c.processes, p)
@@ -197,7 +168,7 @@ func (c *Collector) Timeline() *Timeline {
 			replay(leases[name], p, *t)
 		}
 	}
-	timeline := &Timeline{Leases: []*Lease{}, Files: c.files, Lines: c.lines}
+	timeline := &Timeline{Leases: []*Lease{}}
 	for _, name := range slices.Sorted(maps.Keys(leases)) {
 		lease := leases[name]
 		if name == "" && len(lease.Terms)+len(lease.Standbys) == 0 && len(leases) > 1 {

@@ -1,19 +1,43 @@
 package timeline
 
 import (
-	"strconv"
+	"bytes"
 	"strings"
 	"time"
 
+	"github.com/fluentbitklog/fluent-bit-klog/internal/field"
 	"github.com/fluentbitklog/fluent-bit-klog/parser/election"
 )
 
+const noPID = -1
+
+// logLine is an Evidence in a form that is cheap to write over.
+type logLine struct {
+	file    string
+	number  int
+	at      int64  // Unix microseconds
+	text    []byte // at most one byte more than maxEvidenceBytes
+	skipped int
+}
+
+const maxEvidenceBytes = 2048
+
+func (l *logLine) time() Time { return timeOf(l.at) }
+
+func (l *logLine) evidence() Evidence {
+	text := string(l.text)
+	if len(text) > maxEvidenceBytes {
+		text = strings.ToValidUTF8(text[:maxEvidenceBytes], "") + "…"
+	}
+	return Evidence{File: l.file, Line: l.number, Time: l.time(), Text: text, Skipped: l.skipped}
+}
+
 // observation is what one record says about its process's election.
 type observation struct {
-	Evidence
+	logLine
 	// order places it among its process's: the position in a log, or the time in an export.
 	order int64
-	pid   string
+	pid   int64
 
 	lease    string
 	state    election.State
@@ -31,51 +55,62 @@ type observation struct {
 	silence time.Duration // until the next record, or 0 if none is known
 }
 
-// set takes one of the filter's fields, by its default name.
-func (o *observation) set(name, value []byte) {
-	switch string(name) {
-	case "klog_time":
-		_ = o.Time.UnmarshalText(value) // what cannot be read stays unknown, here and below
-	case "klog_pid":
-		o.pid = string(value)
-	case "leader_lease":
-		o.lease = string(value)
-	case "leader_state":
-		_ = o.state.UnmarshalText(value)
-	case "leader_changed_from":
-		o.changed = o.from.UnmarshalText(value) == nil
-	case "leader_event":
-		if o.event = election.Event(value); o.event == election.EventError {
-			o.errors = 1
-		}
-	case "leader_inferred":
-		o.inferred = string(value) == "true"
-	case "leader_identity":
-		o.identity = string(value)
-	case "leader_cause":
-		o.cause = Optional(value)
-	case "leader_leases_held":
-		o.severalLeases, o.holdsAny = true, string(value) != "0"
-	case "leader_wait_seconds":
-		o.wait = parseSeconds(value)
-	case "leader_tenure_seconds":
-		o.tenure = parseSeconds(value)
-	case "leader_failing_seconds":
-		o.failing = parseSeconds(value)
+// read replaces o. Its text is still the record's. An ordinary record allocates nothing.
+func (o *observation) read(r *Record) {
+	v, lease := r.Fields, o.lease
+	*o = observation{pid: noPID, lease: lease}
+	o.logLine = logLine{file: r.File, number: r.Line, at: v.Int(field.Time), text: r.Text[:min(len(r.Text), maxEvidenceBytes+1)]}
+	if !v.Has.Has(field.Time) {
+		o.at = r.Time.UnixMicro()
 	}
+	if v.Has.Has(field.PID) {
+		o.pid = v.Int(field.PID)
+	}
+	if v.Has&(1<<field.State|1<<field.Event) == 0 {
+		return
+	}
+	if string(v.Text(field.Lease)) != lease {
+		o.lease = string(v.Text(field.Lease))
+	}
+	o.state, _ = stateNamed(v.Text(field.State))
+	o.from, o.changed = stateNamed(v.Text(field.ChangedFrom))
+	if o.event = election.Event(v.Text(field.Event)); o.event == election.EventError {
+		o.errors = 1
+	}
+	o.inferred = v.Has.Has(field.Inferred)
+	o.identity, o.cause = string(v.Text(field.Identity)), Optional(v.Text(field.Cause))
+	o.severalLeases, o.holdsAny = v.Has.Has(field.LeasesHeld), v.Int(field.LeasesHeld) != 0
+	o.wait, o.tenure, o.failing = secondsOf(v, field.Wait), secondsOf(v, field.Tenure), secondsOf(v, field.Failing)
 }
 
-func parseSeconds(text []byte) *float64 {
-	const century = 100 * 365 * 86400
-	if seconds, err := strconv.ParseFloat(string(text), 64); err == nil && seconds >= 0 && seconds < century {
-		return &seconds
+func stateNamed(name []byte) (state election.State, ok bool) {
+	ok = name != nil && state.UnmarshalText(name) == nil
+	return state, ok
+}
+
+func secondsOf(v *field.Values, id field.ID) *float64 {
+	if !v.Has.Has(id) {
+		return nil
 	}
-	return nil
+	return new(v.Seconds(id))
+}
+
+// clone returns a copy that outlasts the record.
+func (o *observation) clone() *observation {
+	kept := *o
+	kept.text = bytes.Clone(o.text)
+	return &kept
 }
 
 // secondsBefore undoes the subtraction by which the filter found a duration.
 func (o *observation) secondsBefore(seconds float64) Time {
-	return Time{o.Time.Add(-time.Duration(seconds * float64(time.Second)).Round(time.Microsecond))}
+	return Time{o.time().Add(-time.Duration(seconds * float64(time.Second)).Round(time.Microsecond))}
+}
+
+// since returns how much later than earlier o is.
+func (o *observation) since(earlier *observation) time.Duration {
+	const century = 100 * 365 * 24 * time.Hour / time.Microsecond
+	return min(max(time.Duration(o.at-earlier.at), -century), century) * time.Microsecond
 }
 
 func (o *observation) concernsElection() bool { return o.state != election.Unknown || o.event != "" }
@@ -83,13 +118,4 @@ func (o *observation) concernsElection() bool { return o.state != election.Unkno
 // notable is false for the lines that a healthy process prints without end.
 func (o *observation) notable() bool {
 	return o.changed || o.event != "" && o.event != election.EventStandby && o.event != election.EventRenewed
-}
-
-const maxEvidenceBytes = 2048
-
-func excerpt(text []byte) string {
-	if len(text) <= maxEvidenceBytes {
-		return string(text)
-	}
-	return strings.ToValidUTF8(string(text[:maxEvidenceBytes]), "") + "…"
 }

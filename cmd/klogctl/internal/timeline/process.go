@@ -12,9 +12,10 @@ import (
 
 // stream is a log of one process at a time, or of several that differ in pid.
 type stream struct {
+	key    streamKey
 	name   string
 	detail string // tells it from another stream of the same name
-	byPID  map[string]*process
+	byPID  map[int64]*process
 	latest *process
 }
 
@@ -26,7 +27,7 @@ func (s *stream) replica() string { return cmp.Or(runNumber.ReplaceAllString(s.n
 
 type process struct {
 	stream *stream
-	pid    string
+	pid    int64
 	name   string
 	leases map[string]*track
 	// holding has the state Leader while the process has several leases and
@@ -39,26 +40,28 @@ type process struct {
 
 func (p *process) addStateless(o *observation) {
 	if p.hasState {
-		p.restarts, p.hasState = append(p.restarts, o), false
+		p.restarts, p.hasState = append(p.restarts, o.clone()), false
 	}
 }
 
 func (p *process) add(o *observation, backwards bool) {
 	p.hasState = o.state != election.Unknown
 	if o.state != election.Unknown && (o.severalLeases || len(p.holding) > 0) {
-		sample := &observation{Evidence: o.Evidence, order: o.order}
+		sample := observation{logLine: o.logLine, order: o.order}
 		if o.holdsAny {
 			sample.state = election.Leader
 		}
-		p.holding.add(sample, backwards)
+		p.holding.add(&sample, backwards)
 	}
 	if o.lease == "" && o.severalLeases { // it could be any of them
 		return
 	}
-	if p.leases[o.lease] == nil {
-		p.leases[o.lease] = new(track)
+	t := p.leases[o.lease]
+	if t == nil {
+		t = new(track)
+		p.leases[o.lease] = t
 	}
-	p.leases[o.lease].add(o, backwards)
+	t.add(o, backwards)
 }
 
 // nameLeases moves what was seen before a line named the lease to that lease.
@@ -90,7 +93,7 @@ func (p *process) nameLeases() {
 
 func (p *process) firstSeen() (first Time) {
 	for _, t := range p.leases {
-		if at := (*t)[0].Time; first.IsZero() || at.Before(first.Time) {
+		if at := (*t)[0].time(); first.IsZero() || at.Before(first.Time) {
 			first = at
 		}
 	}
@@ -104,7 +107,12 @@ func nameProcesses(processes []*process) {
 		p.name = p.stream.name
 	}
 	distinguish(processes, func(p *process, _ int) string { return p.stream.detail })
-	distinguish(processes, func(p *process, _ int) string { return "pid " + cmp.Or(p.pid, "unknown") })
+	distinguish(processes, func(p *process, _ int) string {
+		if p.pid == noPID {
+			return "pid unknown"
+		}
+		return "pid " + strconv.FormatInt(p.pid, 10)
+	})
 	distinguish(processes, func(_ *process, rank int) string { return "run " + strconv.Itoa(rank+1) })
 }
 

@@ -45,11 +45,11 @@ func (r *replayer) stay(o *observation) {
 	case r.term != nil:
 		r.extendTerm(o)
 		if o.event == election.EventAcquired {
-			r.term.StartLines = append(r.term.StartLines, o.Evidence)
+			r.term.StartLines = append(r.term.StartLines, o.evidence())
 		}
 	case r.ended != nil && o.notable():
 		r.ended.Identity = cmp.Or(r.ended.Identity, Optional(o.identity))
-		r.ended.EndLines = append(r.ended.EndLines, o.Evidence)
+		r.ended.EndLines = append(r.ended.EndLines, o.evidence())
 	}
 }
 
@@ -74,7 +74,7 @@ func (r *replayer) change(o *observation) {
 
 	switch {
 	case o.state == election.Candidate:
-		r.standby = &Standby{Process: r.process.name, Replica: r.process.stream.replica(), FirstSeen: o.Time, Outcome: Unseen}
+		r.standby = &Standby{Process: r.process.name, Replica: r.process.stream.replica(), FirstSeen: o.time(), Outcome: Unseen}
 		r.lease.Standbys = append(r.lease.Standbys, r.standby)
 		r.extendStandby(o)
 	case o.state.Leading():
@@ -93,9 +93,9 @@ func (r *replayer) change(o *observation) {
 
 func (r *replayer) extendStandby(o *observation) {
 	s := r.standby
-	s.LastSeen, s.Errors, s.Cause = later(s.LastSeen, o.Time), s.Errors+o.errors, cmp.Or(o.cause, s.Cause)
+	s.LastSeen, s.Errors, s.Cause = later(s.LastSeen, o.time()), s.Errors+o.errors, cmp.Or(o.cause, s.Cause)
 	if o.notable() || len(s.Lines) == 0 {
-		s.Lines = append(s.Lines, o.Evidence)
+		s.Lines = append(s.Lines, o.evidence())
 	}
 }
 
@@ -106,7 +106,7 @@ func (r *replayer) endStandby(o *observation, from election.State) bool {
 	if s == nil || from != election.Candidate || !o.changed {
 		return false
 	}
-	s.LastSeen, s.Lines, s.Outcome = later(s.LastSeen, o.Time), append(s.Lines, o.Evidence), Acquired
+	s.LastSeen, s.Lines, s.Outcome = later(s.LastSeen, o.time()), append(s.Lines, o.evidence()), Acquired
 	if o.state == election.Stopped {
 		s.Outcome = Stopped
 	}
@@ -118,29 +118,29 @@ func (r *replayer) lead(o *observation, acquires bool) {
 		r.beginTerm(o)
 	}
 	if acquires {
-		r.term.Start, r.term.Wait = o.Time, o.wait
+		r.term.Start, r.term.Wait = o.time(), o.wait
 	}
 	if o.state == election.RenewalFailing && r.failure == nil {
-		r.failure = &Failure{Start: o.Time, LastError: o.Time}
+		r.failure = &Failure{Start: o.time(), LastError: o.time()}
 		r.term.Failures = append(r.term.Failures, r.failure)
 	}
 	r.extendTerm(o)
 }
 
 func (r *replayer) beginTerm(o *observation) {
-	r.term = &Term{Process: r.process.name, Replica: r.process.stream.replica(), FirstSeen: o.Time, EndReason: Unseen, Failures: []*Failure{}, StartLines: []Evidence{o.Evidence}}
+	r.term = &Term{Process: r.process.name, Replica: r.process.stream.replica(), FirstSeen: o.time(), EndReason: Unseen, Failures: []*Failure{}, StartLines: []Evidence{o.evidence()}}
 	r.lease.Terms = append(r.lease.Terms, r.term)
 	r.inTerm = nil
 }
 
 func (r *replayer) extendTerm(o *observation) {
 	r.inTerm = append(r.inTerm, o)
-	r.term.LastSeen = later(r.term.LastSeen, o.Time)
+	r.term.LastSeen = later(r.term.LastSeen, o.time())
 	r.term.Identity = cmp.Or(r.term.Identity, Optional(o.identity))
 	if f := r.failure; f != nil {
 		f.Errors += o.errors
 		if o.event == election.EventError || len(f.Lines) == 0 {
-			f.LastError, f.Cause, f.Lines = later(f.LastError, o.Time), cmp.Or(f.Cause, o.cause), append(f.Lines, o.Evidence)
+			f.LastError, f.Cause, f.Lines = later(f.LastError, o.time()), cmp.Or(f.Cause, o.cause), append(f.Lines, o.evidence())
 		}
 	}
 }
@@ -150,7 +150,7 @@ func (r *replayer) endFailure(outcome Outcome, o *observation) {
 		return
 	}
 	if r.failure.Outcome = outcome; outcome == Recovered {
-		r.failure.Lines = append(r.failure.Lines, o.Evidence)
+		r.failure.Lines = append(r.failure.Lines, o.evidence())
 	}
 	r.failure = nil
 }
@@ -160,9 +160,9 @@ func (r *replayer) endTerm(term *Term, o *observation) {
 	if o.state == election.Lost {
 		term.EndReason, term.Cause = Lost, o.cause
 	}
-	term.EndLines = slices.Insert(term.EndLines, 0, o.Evidence)
+	term.EndLines = slices.Insert(term.EndLines, 0, o.evidence())
 	if o.changed {
-		term.End, term.LastSeen, term.Tenure = o.Time, later(term.FirstSeen, o.Time), o.tenure
+		term.End, term.LastSeen, term.Tenure = o.time(), later(term.FirstSeen, o.time()), o.tenure
 	}
 	if o.tenure != nil && term.Start.IsZero() {
 		term.Start = o.secondsBefore(*o.tenure)
@@ -216,7 +216,7 @@ func (r *replayer) abandonTerm(restart *observation) {
 	if restart != nil {
 		r.term.possibleEnds = pausesBeforeRestart(seen, restart)
 	}
-	r.term.LastSeen, r.term.EndLines = later(r.term.FirstSeen, last.Time), []Evidence{last.Evidence}
+	r.term.LastSeen, r.term.EndLines = later(r.term.FirstSeen, last.time()), []Evidence{last.evidence()}
 	r.endFailure(Unseen, nil)
 	r.term = nil
 }
@@ -228,11 +228,11 @@ func pausesBeforeRestart(seen track, restart *observation) (pauses []Evidence) {
 	const longestStartUp = time.Minute
 	for i := len(seen) - 1; i > 0 && seen[i].event == ""; i-- {
 		earlier := seen[i-1]
-		if restart.Time.Sub(earlier.Time.Add(earlier.silence)) > longestStartUp {
+		if restart.since(earlier)-earlier.silence > longestStartUp {
 			break
 		}
 		if earlier.silence >= pause {
-			pauses = append(pauses, earlier.Evidence)
+			pauses = append(pauses, earlier.evidence())
 		}
 	}
 	return pauses

@@ -140,6 +140,8 @@ func (t Time) MarshalJSON() ([]byte, error) {
 	return t.UTC().AppendFormat(nil, `"2006-01-02T15:04:05.000000Z"`), nil
 }
 
+func timeOf(unixMicro int64) Time { return Time{time.UnixMicro(unixMicro).UTC()} }
+
 func later(a, b Time) Time {
 	if b.After(a.Time) {
 		return b

@@ -8,8 +8,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/fluentbitklog/fluent-bit-klog/cmd/klogctl/internal/record"
-	"github.com/fluentbitklog/fluent-bit-klog/plugin/enrich"
+	"github.com/fluentbitklog/fluent-bit-klog/internal/field"
+	"github.com/fluentbitklog/fluent-bit-klog/internal/option"
+	"github.com/fluentbitklog/fluent-bit-klog/internal/pipeline"
 )
 
 var origin = time.Date(2026, 3, 10, 9, 0, 0, 0, time.UTC)
@@ -50,22 +51,26 @@ func script(t *testing.T, steps string) (log string) {
 }
 
 // collect reads logs, which are named a, b and so on.
-func collect(t *testing.T, settings []enrich.Setting, logs ...string) *Collector {
+func collect(t *testing.T, logs ...string) *Collector {
 	t.Helper()
-	options, err := enrich.ParseOptions(settings)
+	config, err := option.Parse(nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	now := func() time.Time { return origin.AddDate(0, 6, 0) }
-	enricher, err := record.NewEnricher(options, now, func(message string) { t.Error(message) })
+	filter, err := pipeline.New(config, func(message string) { t.Error(message) })
 	if err != nil {
 		t.Fatal(err)
 	}
-	c := NewCollector(enricher, now)
-	for i, log := range logs {
+	defer filter.Close()
+	c := NewCollector()
+	for i, text := range logs {
 		name := string(rune('a' + i))
-		if err := c.Begin(name).Read(name, strings.NewReader(log)); err != nil {
-			t.Fatal(err)
+		log := c.Begin(name)
+		for n, line := range strings.Split(text, "\n") {
+			r := pipeline.Record{Tag: []byte(name), Text: []byte(line), Time: origin.AddDate(0, 6, 0).UnixMicro(), Keys: new(pipeline.SavedLine)}
+			if result := filter.Process(&r); result != nil {
+				log.Add(&Record{File: name, Line: n + 1, Text: r.Text, Fields: &result.Fields})
+			}
 		}
 	}
 	return c
@@ -175,68 +180,49 @@ func TestTerms(t *testing.T) {
 			for _, steps := range c.logs {
 				logs = append(logs, script(t, steps))
 			}
-			check(t, describe(collect(t, nil, logs...).Timeline()), c.want)
+			check(t, describe(collect(t, logs...).Timeline()), c.want)
 		})
 	}
 }
 
 func TestProcessesOfOneLogAreToldApartByPID(t *testing.T) {
 	other := strings.ReplaceAll(script(t, "2 attempt, 20 acquired"), "   1 ", " 902 ")
-	check(t, describe(collect(t, nil, script(t, "1 acquired")+other+script(t, "9 failed")).Timeline()),
+	check(t, describe(collect(t, script(t, "1 acquired")+other+script(t, "9 failed")).Timeline()),
 		[]string{"a (pid 1) 1-9 lost", "a (pid 902) 20-20? unseen", "gap 9-20"})
 }
 
 func TestOverlapsGrowNoFasterThanTerms(t *testing.T) {
 	a, b := script(t, "0 attempt, 1 acquired, 9 failed"), script(t, "0 attempt, 5 acquired, 15 failed")
-	lease := collect(t, nil, strings.Repeat(a, 100), strings.Repeat(b, 100)).Timeline().Leases[0]
+	lease := collect(t, strings.Repeat(a, 100), strings.Repeat(b, 100)).Timeline().Leases[0]
 	check(t, []int{len(lease.Terms), len(lease.Overlaps)}, []int{200, 100})
 }
 
-func TestOtherLoggersLinesHaveTheirOwnTime(t *testing.T) {
-	log := `{"level":"info","ts":"2026-03-10T09:00:01Z","msg":"successfully acquired lease ops/demo"}` + "\n" +
-		"2026-03-10T09:00:07Z\tINFO\tReconciling\n" +
-		"a line with no time\n"
-	check(t, describe(collect(t, []enrich.Setting{{Name: "leader", Value: "all"}}, log).Timeline()), []string{"a 1-7? unseen"})
-}
-
 func TestExportsThatLackRecords(t *testing.T) {
-	export := func(second float64, fields string) string {
-		at, _ := Time{origin.Add(time.Duration(second * float64(time.Second)))}.MarshalJSON()
-		return `{"_HOSTNAME":"n","klog_format":"text","leader_lease":"ops/demo","klog_time":` + string(at) + "," + fields + "}\n"
+	export := func(second float64, state, event, from string) *field.Values {
+		var v field.Values
+		v.SetInt(field.Time, origin.UnixMicro()+int64(second*1e6))
+		v.SetString(field.Lease, "ops/demo")
+		v.SetString(field.State, state)
+		v.SetString(field.Event, event)
+		v.SetString(field.ChangedFrom, from)
+		return &v
 	}
-	const (
-		leader   = `"leader_state":"leader"`
-		acquired = leader + `,"leader_event":"acquired","leader_changed_from":"candidate"`
-		lost     = `"leader_state":"lost","leader_event":"lost","leader_changed_from":"leader"`
-	)
-	for name, c := range map[string]struct{ log, want string }{
-		"no election records":      {export(5, leader) + export(9, leader), "n ?5-9? unseen"},
-		"the tenure has the start": {export(5, leader) + export(9, lost+`,"leader_tenure_seconds":7.5`), "n 1.5-9 lost"},
-		"no record of the loss":    {export(1, acquired) + export(5, leader) + export(20, `"leader_state":"lost"`), "n 1-5? lost"},
-		"stamps out of order":      {export(1, acquired) + export(0.75, leader) + export(9.25, leader) + export(9, lost), "n 1-9 lost"},
-		"a key that collided":      {export(5, `"leader_state":"theirs","klog_leader_state":"leader"`), "n ?5-5? unseen"},
-	} {
-		t.Run(name, func(t *testing.T) { check(t, describe(collect(t, nil, c.log).Timeline()), []string{c.want}) })
-	}
-}
-
-func TestOriginOfAnExportedRecord(t *testing.T) {
-	id := strings.Repeat("0123456789abcdef", 4)
-	for fields, want := range map[string][2]string{
-		`"kubernetes":{"namespace_name":"ops","pod_name":"web-0","container_name":"app","docker_id":"` + id + `"}`: {"ops/web-0/app", "0123456789ab"},
-		`"kubernetes.pod_name":"web-0"`:                                {"web-0", ""},
-		`"labels":{"namespace":"ops","pod":"web-0","container":"app"}`: {"ops/web-0/app", ""},
-		`"_HOSTNAME":"node-a","SYSLOG_IDENTIFIER":"k3s","_PID":"9"`:    {"node-a k3s[9]", ""},
-		`"file":"/var/log/a.log"`:                                      {"/var/log/a.log", ""},
-		`"caller":"a.go:1","pod":"x","container":"y","file":"z"`:       {"", ""},
-	} {
-		records, ok := readExport([]byte(`{"klog_format":"json",` + fields + "}"))
-		if !ok {
-			t.Fatalf("not read: %s", fields)
+	in := func(second float64, state string) *field.Values { return export(second, state, "", "") }
+	acquired, lost, lostAfterTenure := export(1, "leader", "acquired", "candidate"), export(9, "lost", "lost", "leader"), export(9, "lost", "lost", "leader")
+	lostAfterTenure.SetInt(field.Tenure, 7.5e6)
+	f := func(want string, records ...*field.Values) {
+		t.Helper()
+		c := NewCollector()
+		log := c.Begin("export")
+		for _, fields := range records {
+			log.Add(&Record{Fields: fields, Source: "n", Exported: true})
 		}
-		name, detail := records[0].origin()
-		check(t, [2]string{name, detail}, want)
+		check(t, describe(c.Timeline()), []string{want})
 	}
+	f("n ?5-9? unseen", in(5, "leader"), in(9, "leader"))
+	f("n 1.5-9 lost", in(5, "leader"), lostAfterTenure)
+	f("n 1-5? lost", acquired, in(5, "leader"), in(20, "lost"))
+	f("n 1-9 lost", acquired, in(0.75, "leader"), in(9.25, "leader"), lost)
 }
 
 func TestMemoryDoesNotGrowWithLines(t *testing.T) {
@@ -251,7 +237,7 @@ func TestMemoryDoesNotGrowWithLines(t *testing.T) {
 				log.WriteString(line(second, steps[1+i%(len(steps)-1)]))
 			}
 		}
-		c := collect(t, nil, log.String())
+		c := collect(t, log.String())
 		for _, p := range c.processes {
 			observations += len(p.holding)
 			for _, track := range p.leases {

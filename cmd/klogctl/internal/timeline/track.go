@@ -1,6 +1,7 @@
 package timeline
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 	"sort"
@@ -19,9 +20,18 @@ const (
 // records between two changes, always among them the first and the last.
 type track []*observation
 
-// add places o after its equals in order, or before them if the input runs backwards.
+// add places a copy of o after its equals in order, or before them if the input runs backwards.
 func (t *track) add(o *observation, backwards bool) {
 	all := *t
+	if all.endsWithLike(o) {
+		last := all[len(all)-1]
+		heir := *o
+		heir.inherit(last)
+		heir.text = append(last.text[:0], o.text...)
+		*last = heir
+		return
+	}
+	o = o.clone()
 	at := sort.Search(len(all), func(i int) bool {
 		return all[i].order > o.order || backwards && all[i].order == o.order
 	})
@@ -29,12 +39,12 @@ func (t *track) add(o *observation, backwards bool) {
 		return
 	}
 	if at > 0 {
-		if gap := o.Time.Sub(all[at-1].Time.Time); all[at-1].silence == 0 || gap < all[at-1].silence {
+		if gap := o.since(all[at-1]); all[at-1].silence == 0 || gap < all[at-1].silence {
 			all[at-1].silence = max(gap, 1)
 		}
 	}
 	if at < len(all) {
-		o.silence = max(all[at].Time.Sub(o.Time.Time), 1)
+		o.silence = max(all[at].since(o), 1)
 	}
 	start, end := at, at
 	for start > 0 && sameRun(all[start-1], o) {
@@ -52,10 +62,19 @@ func (t *track) add(o *observation, backwards bool) {
 	}
 }
 
+// endsWithLike reports whether o makes the last observation needless, as most of a healthy process's do.
+func (t track) endsWithLike(o *observation) bool {
+	if len(t) < 2 || o.notable() {
+		return false
+	}
+	last := t[len(t)-1]
+	return last.order < o.order && !last.notable() && o.since(last) < pause && sameRun(last, o) && sameRun(t[len(t)-2], o)
+}
+
 // repeats reports whether o is already there: a store may have been sent a record twice.
 func (t track) repeats(o *observation, from, step int) bool {
 	for i, n := from, 0; i >= 0 && i < len(t) && t[i].order == o.order && n < maxRun; i, n = i+step, n+1 {
-		if t[i].Text == o.Text && t[i].event == o.event && t[i].state == o.state && t[i].from == o.from {
+		if bytes.Equal(t[i].text, o.text) && t[i].event == o.event && t[i].state == o.state && t[i].from == o.from {
 			return true
 		}
 	}
@@ -85,13 +104,17 @@ func thin(run []*observation) []*observation {
 	if len(run) < 3 || len(run) <= maxRun && worth(run[least]) > 0 {
 		return run
 	}
-	heir := run[least+1]
-	heir.errors += run[least].errors
-	if heir.Skipped += run[least].Skipped; run[least].notable() {
-		heir.Skipped++
-	}
-	heir.identity = cmp.Or(heir.identity, run[least].identity)
+	run[least+1].inherit(run[least])
 	return slices.Delete(run, least, least+1)
+}
+
+// inherit makes o stand for the observation before it, which is dropped.
+func (o *observation) inherit(dropped *observation) {
+	o.errors += dropped.errors
+	o.identity = cmp.Or(o.identity, dropped.identity)
+	if o.skipped += dropped.skipped; dropped.notable() {
+		o.skipped++
+	}
 }
 
 // after returns the observations that follow order.
@@ -114,8 +137,8 @@ func (t track) withoutStragglers() track {
 		if o.changed {
 			previous = o
 		}
-		late := previous != nil && o.state != previous.state && o.Time.Sub(previous.Time.Time) < slack
-		early := next < len(t) && next != i && o.state != t[next].from && t[next].Time.Sub(o.Time.Time) < slack &&
+		late := previous != nil && o.state != previous.state && o.since(previous) < slack
+		early := next < len(t) && next != i && o.state != t[next].from && t[next].since(o) < slack &&
 			(previous == nil || o.state != previous.state)
 		if early && o.state == t[next].state {
 			t[next].identity = cmp.Or(t[next].identity, o.identity)

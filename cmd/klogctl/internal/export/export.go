@@ -1,4 +1,5 @@
-package timeline
+// Package export reads the records that the filter has enriched, as a store gives them back.
+package export
 
 import (
 	"bytes"
@@ -7,23 +8,35 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/fluentbitklog/fluent-bit-klog/internal/field"
 )
 
-// exported is a record that the filter has already enriched, as a store gives
-// it back: flattened, with each value as text, since some stores have no other type.
+// Record is one stored record.
+type Record struct {
+	Text   []byte
+	Fields field.Values
+	Time   time.Time // the record's own, or zero
+	// Source names the writer, if the record does. Run tells apart the runs of a container.
+	Source, Run string
+}
+
+// exported is a record that is flattened, with each value as text, since some stores have no other type.
 type exported map[string]string
 
 type jsonObject map[string]json.RawMessage
 
-// readExport returns the records of a line that is an enriched record, a hit of
+// Read returns the records of a line that is an enriched record, a hit of
 // Elasticsearch or OpenSearch, their whole response, or a line of Loki's logcli.
-func readExport(line []byte) ([]exported, bool) {
+func Read(line []byte) []*Record {
 	line = bytes.TrimSpace(line)
 	has := func(text string) bool { return bytes.Contains(line, []byte(text)) }
+	if !bytes.HasPrefix(line, []byte("{")) || !has("klog_format") && !has("leader_state") && !has("leader_event") {
+		return nil
+	}
 	var object jsonObject
-	if !bytes.HasPrefix(line, []byte("{")) || !has("klog_format") && !has("leader_state") && !has("leader_event") ||
-		json.Unmarshal(line, &object) != nil {
-		return nil, false
+	if json.Unmarshal(line, &object) != nil {
+		return nil
 	}
 	var response struct {
 		Hits []jsonObject `json:"hits"`
@@ -31,15 +44,15 @@ func readExport(line []byte) ([]exported, bool) {
 	if json.Unmarshal(object["hits"], &response) != nil {
 		response.Hits = []jsonObject{object}
 	}
-	var records []exported
+	var records []*Record
 	for _, hit := range response.Hits {
 		r := exported{}
 		r.flatten(hit, "", 0)
 		if _, ok := r.prefix(); ok || r["klog_format"] != "" {
-			records = append(records, r)
+			records = append(records, r.record())
 		}
 	}
-	return records, len(records) > 0
+	return records
 }
 
 func (r exported) flatten(object jsonObject, path string, depth int) {
@@ -78,21 +91,43 @@ func (r exported) prefix() (prefix string, ok bool) {
 	return prefix, ok
 }
 
-func (r exported) observation() *observation {
-	o := &observation{}
+func (r exported) record() *Record {
+	record := &Record{Text: r.text(), Time: r.time()}
+	record.Source, record.Run = r.origin()
 	prefix, _ := r.prefix()
-	for key, value := range r {
-		name, prefixed := strings.CutPrefix(key, prefix)
-		switch {
-		case strings.HasPrefix(key, "klog_leader_"): // ours, where the record had a key of that name
-			o.set([]byte(strings.TrimPrefix(key, "klog_")), []byte(value))
-		case strings.HasPrefix(key, "klog_"):
-			o.set([]byte(key), []byte(value))
-		case prefixed && r["klog_"+name] == "":
-			o.set([]byte(name), []byte(value))
+	names := field.NewNames(field.Default, prefix)
+	for id := range field.Count {
+		// The fallback key is ours, where the record had the usual one.
+		if value := r.first(field.FallbackKey(id), names.Key(id)); value != "" {
+			set(&record.Fields, id, value)
 		}
 	}
-	return o
+	return record
+}
+
+// set leaves a field absent if its value cannot be read.
+func set(v *field.Values, id field.ID, value string) {
+	switch field.Table[id].Kind {
+	case field.KindText:
+		v.SetText(id, []byte(value))
+	case field.KindInt:
+		if n, err := strconv.ParseInt(value, 10, 64); err == nil {
+			v.SetInt(id, n)
+		}
+	case field.KindTime:
+		if at, err := time.Parse(time.RFC3339, value); err == nil {
+			v.SetInt(id, at.UnixMicro())
+		}
+	case field.KindSeconds:
+		const century = 100 * 365 * 86400
+		if seconds, err := strconv.ParseFloat(value, 64); err == nil && seconds >= 0 && seconds < century {
+			v.SetInt(id, int64(math.Round(seconds*1e6)))
+		}
+	case field.KindFlag:
+		if value == "true" {
+			v.SetFlag(id)
+		}
+	}
 }
 
 func (r exported) first(keys ...string) string {
