@@ -29,7 +29,7 @@ type Forwarder struct {
 
 	mu      sync.Mutex
 	pending pending
-	buffer  []byte // spares each chunk the garbage of growing its own
+	buffer  []byte // spares each chunk the garbage of its own; nil while one is sent from it
 }
 
 // New reads the options through setting, which returns "" for one that is not
@@ -71,44 +71,57 @@ func (f *Forwarder) Send(tag string, chunk []byte, warn func(message string)) er
 	hash.Write(chunk)
 	id := chunkID(hash.Sum(nil))
 
-	enriched, delivered := f.prepare(id, tag, chunk, warn)
-	sent, err := f.receiver.send(tag, event.Split(enriched[delivered:], pieceBytes))
+	a := f.prepare(id, tag, chunk, warn)
+	sent, err := f.receiver.send(tag, event.Split(orOriginal(a.enriched, chunk)[a.delivered:], pieceBytes))
 
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if err != nil {
-		f.pending.advance(id, delivered+sent)
-		return err
+	if err == nil {
+		f.pending.remove(id)
+	} else {
+		// Only a chunk's first failure takes room, and so can evict another chunk.
+		if !a.isRetry {
+			f.pending.add(id, slices.Clone(a.enriched))
+		}
+		f.pending.advance(id, a.delivered+sent)
 	}
-	f.pending.remove(id)
-	return nil
+	if a.buffer != nil && cap(a.buffer) <= maxKeptBuffer {
+		f.buffer = a.buffer
+	}
+	return err
 }
 
-// prepare returns the enriched chunk, and how much of it has been acknowledged.
-func (f *Forwarder) prepare(id chunkID, tag string, chunk []byte, warn func(string)) (enriched []byte, delivered int) {
+// attempt is one try at sending a chunk.
+type attempt struct {
+	enriched  []byte // nil if the chunk goes as it is
+	delivered int    // bytes acknowledged in earlier attempts
+	isRetry   bool
+	buffer    []byte // borrowed from the Forwarder
+}
+
+func (f *Forwarder) prepare(id chunkID, tag string, chunk []byte, warn func(string)) attempt {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	enricher := f.enricher
-	if kept := f.pending.find(id); kept != nil {
+	kept := f.pending.find(id)
+	if kept != nil {
 		if !kept.forgotten {
-			return orOriginal(kept.enriched, chunk), kept.delivered
+			return attempt{enriched: kept.enriched, delivered: kept.delivered, isRetry: true}
 		}
 		warn("max_pending_bytes was reached; a chunk is sent without its leader fields")
 		enricher = f.stateless
 	}
 
 	out, changed, err := enricher.Enrich(f.buffer[:0], []byte(tag), chunk)
-	if cap(out) <= maxKeptBuffer {
-		f.buffer = out
-	}
+	f.buffer = nil
 	if err != nil {
 		warn("a chunk is sent untouched: " + err.Error())
 	}
+	a := attempt{isRetry: kept != nil, buffer: out}
 	if changed {
-		enriched = slices.Clone(out)
+		a.enriched = out
 	}
-	f.pending.add(id, enriched)
-	return orOriginal(enriched, chunk), 0
+	return a
 }
 
 func orOriginal(enriched, chunk []byte) []byte {

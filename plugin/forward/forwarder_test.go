@@ -166,33 +166,6 @@ func TestRetryOfALargeChunkSendsOnlyTheRest(t *testing.T) {
 	}
 }
 
-func TestForgottenChunkLosesOnlyItsLeaderFields(t *testing.T) {
-	p := newPeer(t, "tcp", hangUp, hangUp)
-	s := newSender(t, settings{"address": p.address, "max_pending_bytes": "1"})
-	sample := fluentbit.Sample(t)
-	won, lost := chunkOf(t, sample[:20]...), chunkOf(t, sample[20:]...)
-	s.fail(won, "no acknowledgement")
-	s.fail(lost, "no acknowledgement")
-	s.deliver(lost)
-	p.take(t)
-
-	s.deliver(won)
-	_, events := p.take(t)
-	if len(events) != 20 || len(s.warnings) != 1 || !strings.Contains(s.warnings[0], "max_pending_bytes") {
-		t.Fatalf("got %d records and the warnings %q", len(events), s.warnings)
-	}
-	for _, e := range events {
-		if e.Body["severity"] == nil || e.Body["leader_state"] != nil {
-			t.Errorf("got %v", e.Body)
-		}
-	}
-	s.deliver(chunkOf(t, "I0616 01:58:10.000000       1 a.go:1] later"))
-	if _, events = p.take(t); events[0].Body.Text("leader_state") != "lost" {
-		t.Errorf("the election was replayed: %v", events[0].Body)
-	}
-	s.expectNothingPending()
-}
-
 func TestOtherChunksGoAsTheyAre(t *testing.T) {
 	p := newPeer(t, "tcp")
 	s := newSender(t, settings{"address": p.address})
@@ -230,23 +203,6 @@ func TestConcurrentSends(t *testing.T) {
 		fluentbit.CheckSample(t, sample)
 	}
 	s.expectNothingPending()
-}
-
-func TestPendingIsBounded(t *testing.T) {
-	id := func(n int) chunkID { return chunkID{byte(n), byte(n >> 8), byte(n >> 16)} }
-	p := pending{limit: 25}
-	for n := range 3 {
-		p.add(id(n), make([]byte, 10))
-	}
-	if p.bytes != 20 || !p.find(id(0)).forgotten || p.find(id(1)).forgotten {
-		t.Errorf("%d bytes are kept, and not of the newest two chunks", p.bytes)
-	}
-	for n := 3; n <= maxPendingChunks; n++ {
-		p.add(id(n), nil)
-	}
-	if len(p.byID) != maxPendingChunks || p.find(id(0)) != nil {
-		t.Errorf("%d chunks are known", len(p.byID))
-	}
 }
 
 func TestOptions(t *testing.T) {

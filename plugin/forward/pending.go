@@ -12,15 +12,16 @@ const maxPendingChunks = 65536
 // other way to know a retry, and does not say when it gives up on one.
 type chunkID [sha256.Size]byte
 
-// pendingChunk has been enriched and not yet acknowledged.
+// pendingChunk has been enriched, and waits for a retry.
 type pendingChunk struct {
 	id        chunkID
 	enriched  []byte // nil if the chunk is unchanged, or forgotten
-	delivered int    // bytes acknowledged so far
+	delivered int    // bytes acknowledged so far; a forgotten chunk starts again
 	forgotten bool
 }
 
 // pending keeps enriched chunks, and forgets the oldest beyond a limit in bytes.
+// It cannot turn the newest away instead: the oldest may never be retried.
 type pending struct {
 	limit  int
 	bytes  int

@@ -204,6 +204,33 @@ func TestForwardSurvivesAKilledReceiver(t *testing.T) {
 	})
 }
 
+func TestForwardKeepsTheChunksThatFit(t *testing.T) {
+	onEachHost(t, func(t *testing.T, r *rig) {
+		// A line of 50,000 bytes takes a little over twice that once it is enriched.
+		const waiting, fitting, enrichedBytes = 20, 10, 108_000
+		receiver := r.forwardPair("unix", releaseBuild, fmt.Sprint("max_pending_bytes ", fitting*enrichedBytes))
+		r.start()
+		for n := range waiting {
+			r.send(fmt.Sprint("tag", n), fluentbit.Lines(logLine(1, 0, acquired), logLine(1, 1, "demo.go:1] "+strings.Repeat("x", 50_000)))...)
+		}
+		r.Await("the retries", func() bool { return r.logged("failed to flush chunk") >= 3*waiting })
+		receiver.start()
+		kept := 0
+		for n := range waiting {
+			record := receiver.next(fmt.Sprint("tag", n), 2)[1].Body
+			expect(t, record, fields{"severity": "info"})
+			if record.Text("leader_state") == "leader" {
+				kept++
+			}
+		}
+		if kept != fitting {
+			t.Errorf("%d chunks kept their leader fields, want %d", kept, fitting)
+		}
+		r.Stop()
+		receiver.finish()
+	})
+}
+
 func TestForwardContainsFaultsAndKeepsStateOverAReload(t *testing.T) {
 	onEachHost(t, func(t *testing.T, r *rig) {
 		receiver := r.forwardPair("unix", faultBuild)
