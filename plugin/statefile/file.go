@@ -1,5 +1,5 @@
-// Package statefile keeps a small file up to date from the background, so that
-// a crash never leaves it half written and a slow disk holds nobody up for long.
+// Package statefile keeps a file up to date from the background, by appends and by
+// atomic rewrites, so that a slow disk holds nobody up for long.
 package statefile
 
 import (
@@ -8,19 +8,19 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 )
 
-// inUse holds the paths of the open Files. Two writers would undo each other.
-var inUse sync.Map
+var errInUse = errors.New("is in use by another instance or process; give each its own file")
 
 // File is a state file that this process has the use of.
 type File struct {
 	path string
 	warn func(message string)
-	save func(path string, data []byte) error // replace, but for tests
+	save func(path string, data []byte) error // writeSynced, but for tests
+	lock atomic.Pointer[os.File]
 
 	writer
 }
@@ -38,18 +38,30 @@ func Open(path string, warn func(message string)) (*File, error) {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return nil, fmt.Errorf("%s is not a regular file", path)
 	}
-	if _, taken := inUse.LoadOrStore(path, true); taken {
-		return nil, fmt.Errorf("%s is in use by another instance; give each its own file", path)
+	f := &File{path: path, warn: warn, save: writeSynced}
+	if err = f.claim(); errors.Is(err, errInUse) {
+		return nil, fmt.Errorf("%s %w", path, err)
 	}
-	f := &File{path: path, warn: warn, save: replace}
-
-	// A full disk may clear, and must not stop a node's logs.
-	if err := os.WriteFile(temporary(path), nil, 0o600); err != nil && !isDiskFull(err) {
+	if err == nil {
+		err = os.WriteFile(temporary(path), nil, 0o600)
+	}
+	if err != nil && !isDiskFull(err) { // A full disk may clear, and must not stop a node's logs.
 		f.Close()
 		return nil, fmt.Errorf("cannot write %s: %w", path, err)
 	}
 	_ = os.Remove(temporary(path)) // The next write truncates it anyway.
 	return f, nil
+}
+
+// claim takes the lock, as two writers would undo each other. It is on a file of
+// its own, since a rewrite replaces the other.
+func (f *File) claim() error {
+	if f.lock.Load() != nil {
+		return nil
+	}
+	lock, err := lockFile(f.path + ".lock")
+	f.lock.Store(lock)
+	return err
 }
 
 // Path returns the file's absolute path.
@@ -80,22 +92,13 @@ func (f *File) Load(decode func(data []byte) error) error {
 // Close writes what is pending and releases the path.
 func (f *File) Close() {
 	f.stop()
-	inUse.Delete(f.path)
+	if lock := f.lock.Swap(nil); lock != nil {
+		_ = lock.Close() // Nothing was written to it.
+	}
 }
 
 func temporary(path string) string { return path + ".tmp" }
 
 func isDiskFull(err error) bool {
 	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT)
-}
-
-// replace swaps in the new contents by a rename. It does not sync, which would
-// make Save too slow to wait for. A killed process loses nothing by that. A power
-// cut may, but on a node it also ends every process that the file describes.
-func replace(path string, data []byte) error {
-	if err := os.WriteFile(temporary(path), data, 0o600); err != nil {
-		_ = os.Remove(temporary(path)) // Give the space back, if there is a file.
-		return err
-	}
-	return os.Rename(temporary(path), path)
 }

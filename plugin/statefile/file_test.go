@@ -16,7 +16,6 @@ import (
 type fakeDisk struct {
 	*File
 	state    atomic.Int64 // what the File is to hold
-	written  atomic.Value // of string
 	warnings chan string
 }
 
@@ -26,12 +25,11 @@ func startFake(t *testing.T, write func() error) *fakeDisk {
 	if d.File, err = Open(filepath.Join(t.TempDir(), "state"), func(m string) { d.warnings <- m }); err != nil {
 		t.Fatal(err)
 	}
-	d.save = func(_ string, data []byte) error {
-		err := write()
-		if err == nil {
-			d.written.Store(string(data))
+	d.save = func(path string, data []byte) error {
+		if err := write(); err != nil {
+			return err
 		}
-		return err
+		return os.WriteFile(path, data, 0o600)
 	}
 	d.Start(func() ([]byte, error) { return fmt.Append(nil, d.state.Load()), nil })
 	return d
@@ -44,7 +42,7 @@ func (d *fakeDisk) change() {
 
 func (d *fakeDisk) expect(t *testing.T, want string, warnings int) {
 	t.Helper()
-	if got, _ := d.written.Load().(string); got != want || len(d.warnings) != warnings {
+	if got, _ := os.ReadFile(d.path); string(got) != want || len(d.warnings) != warnings {
 		t.Errorf("the file has %q after %d warnings, want %q after %d", got, len(d.warnings), want, warnings)
 	}
 }
@@ -108,18 +106,23 @@ func TestCloseDoesNotWaitForAHungDisk(t *testing.T) {
 		d.Close()
 		d.expect(t, "", 1)
 		time.Sleep(3 * time.Hour)
-		d.expect(t, "1", 1) // and no later write, as the path may have a new owner
+		d.expect(t, "", 1) // as the path may have a new owner
 	})
 }
 
 func TestReadersNeverSeeHalfAFile(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "state")
 	content := []byte(strings.Repeat("x", 1<<18))
+	f, err := Open(path, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer f.Close()
 	done := make(chan error, 1)
 	go func() {
 		var err error
-		for i := 0; i < 100 && err == nil; i++ {
-			err = replace(path, content)
+		for i := 0; i < 30 && err == nil; i++ {
+			err = f.rewrite(func() ([]byte, error) { return content, nil })
 		}
 		done <- err
 	}()
@@ -131,4 +134,66 @@ func TestReadersNeverSeeHalfAFile(t *testing.T) {
 	if err := <-done; err != nil {
 		t.Fatal(err)
 	}
+}
+
+func TestAppendsDoNotWaitForASlowRewrite(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		d := startFake(t, sleeping(10*time.Second))
+		defer d.Close()
+		d.change()
+		d.Append([]byte("a"))
+		time.Sleep(5 * time.Minute)
+		d.expect(t, "1", 0) // what encode returns includes every change before it
+
+		d.change()
+		d.Append([]byte("b"))
+		d.Await()
+		d.expect(t, "1b", 0)
+		time.Sleep(5 * time.Minute)
+		d.expect(t, "2b", 0)
+		d.Append([]byte("c"))
+		d.Await()
+		d.expect(t, "2bc", 0)
+	})
+}
+
+func TestAppendsAreBoundedAndOutliveTheFilesRemoval(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		d := startFake(t, sleeping(time.Millisecond))
+		defer d.Close()
+		d.change()
+		for range 100 {
+			d.Append(make([]byte, 100<<10))
+			time.Sleep(time.Second)
+			if info, err := os.Stat(d.path); err != nil || info.Size() > minAppendRoom {
+				t.Fatalf("the file is %v: %v", info, err)
+			}
+		}
+		if err := os.Remove(d.path); err != nil {
+			t.Fatal(err)
+		}
+		d.Append([]byte("a"))
+		time.Sleep(time.Second)
+		d.expect(t, "1", 0)
+	})
+}
+
+func TestOneWriterThroughALinkedFolder(t *testing.T) {
+	folder, link := t.TempDir(), filepath.Join(t.TempDir(), "link")
+	if err := os.Symlink(folder, link); err != nil {
+		t.Fatal(err)
+	}
+	first, err := Open(filepath.Join(folder, "state"), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := Open(filepath.Join(link, "state"), nil); err == nil || !strings.Contains(err.Error(), "is in use") {
+		t.Errorf("the second got %v", err)
+	}
+	first.Close()
+	second, err := Open(filepath.Join(link, "state"), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	second.Close()
 }

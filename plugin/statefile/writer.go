@@ -1,161 +1,205 @@
 package statefile
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"sync"
 	"sync/atomic"
 	"time"
 )
 
 const (
-	// Save waits for the disk for at most maxWait at once, and for at most one
-	// part in waitShare of all time.
-	maxWait   = 250 * time.Millisecond
-	waitShare = 50
-
-	// After a write the writer rests restFactor times as long, so that constant
-	// change cannot keep a core busy.
-	restFactor = 4
-	retryDelay = 2 * time.Second
-	closeWait  = 3 * time.Second
+	// minAppendRoom is the least that may be appended between two rewrites. A larger
+	// file has more, so that each change pays for a fixed share of a rewrite.
+	minAppendRoom = 2 << 20
+	closeWait     = 3 * time.Second
 )
 
-// writer is the part of a File that writes in the background.
+// writer is the part of a File that writes. Appends go on while a rewrite waits
+// for the disk, and are then repeated in the new file.
 type writer struct {
-	wake    chan struct{}
-	hurry   chan struct{} // ends the rest after a write
-	closing chan struct{}
-	done    chan struct{}
+	rewriter, appender *worker
 	// abandoned is set if Close did not wait. The path may have a new owner.
 	abandoned atomic.Bool
+	isBehind  atomic.Bool // only a rewrite will have the latest state
 
-	mu       sync.Mutex
-	next     chan struct{} // closed when the next write to start has ended; nil if none is due
-	patience time.Duration // how long Save may wait
-	measured time.Time     // when patience was last worked out
+	swapping sync.Mutex // keeps an append and the rename apart
+
+	mu        sync.Mutex
+	isOurs    bool   // the file is from a rewrite, and may be appended to
+	base, end int    // the file's size after that rewrite's encode, and now
+	pending   []byte // to be written at end
+	rewriting bool
+	carried   []byte // appended since the rewrite began
 }
 
-// Start begins to write what encode returns, whenever Save asks for it.
+// Start begins to write what encode returns, whenever Save or Rewrite asks for it.
 func (f *File) Start(encode func() ([]byte, error)) {
-	f.wake, f.closing, f.done = make(chan struct{}, 1), make(chan struct{}), make(chan struct{})
-	f.hurry = make(chan struct{}, 1)
-	f.patience, f.measured = maxWait, time.Now()
-	go f.run(encode)
+	failed := func(err error) {
+		f.warn(fmt.Sprintf("state_file %s cannot be written (%v); filtering goes on, and the write is retried", f.path, err))
+	}
+	f.rewriter = startWorker(func() error { return f.rewrite(encode) }, failed)
+	f.appender = startWorker(f.appendPending, failed)
 }
 
-// Save has the file written, and waits for that if the disk is quick. The wait
-// matters: once a filter returns, tail records that it has read the lines, and
-// after a kill it will not read again the line that won a lease.
+// Save is Rewrite and then Await.
 func (f *File) Save() {
-	written := f.request()
-
-	f.mu.Lock()
-	now := time.Now()
-	f.patience, f.measured = min(maxWait, f.patience+now.Sub(f.measured)/waitShare), now
-	patience := f.patience
-	f.mu.Unlock()
-
-	if patience < time.Millisecond {
-		return
-	}
-	if patience >= maxWait/4 { // spend it on the write, not on the writer's rest
-		select {
-		case f.hurry <- struct{}{}:
-		default:
-		}
-	}
-	select {
-	case <-written:
-	case <-time.After(patience):
-	}
-	f.mu.Lock()
-	f.patience -= time.Since(now)
-	f.mu.Unlock()
+	f.Rewrite()
+	f.Await()
 }
 
-func (f *File) request() <-chan struct{} {
+// Rewrite asks for the whole file to be written.
+func (f *File) Rewrite() {
+	f.rewriter.request()
+	f.isBehind.Store(true)
+}
+
+// Appended returns the bytes appended since the whole file was written, and how many should be at most.
+func (f *File) Appended() (used, room int) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.next == nil {
-		f.next = make(chan struct{})
-		f.wake <- struct{}{} // has room, as run takes it before it clears next
-	}
-	return f.next
+	return f.end - f.base + len(f.pending), max(minAppendRoom, f.base*2/3)
 }
 
-func (f *File) run(encode func() ([]byte, error)) {
-	defer close(f.done)
-	failing := false
-	for {
-		select {
-		case <-f.wake:
-		case <-f.closing:
-			if len(f.wake) == 0 {
-				return
-			}
-			<-f.wake
-		}
-		last := f.isClosing()
-		start := time.Now()
-		err := f.write(encode)
-		rest := time.Since(start) * restFactor
-		hurry := f.hurry
-		if err != nil {
-			hurry = nil
-			if !failing {
-				f.warn(fmt.Sprintf("state_file %s cannot be written (%v); filtering goes on, and the write is retried", f.path, err))
-			}
-			f.request()
-			rest = retryDelay
-		}
-		if failing = err != nil; last {
-			return
-		}
-		select {
-		case <-time.After(rest):
-		case <-hurry:
-		case <-f.closing:
-		}
-	}
-}
-
-func (f *File) write(encode func() ([]byte, error)) (err error) {
+// Append asks for data to be added to the file. It may also land after contents that already include its change.
+func (f *File) Append(data []byte) {
 	f.mu.Lock()
-	written := f.next
-	f.next = nil
+	f.pending = append(f.pending, data...)
+	if f.rewriting {
+		f.carried = append(f.carried, data...)
+	}
+	isOurs, rewriting := f.isOurs, f.rewriting
 	f.mu.Unlock()
-	defer close(written)
-	defer func() {
-		if fault := recover(); fault != nil { // it would end Fluent Bit
-			err = fmt.Errorf("panic: %v", fault)
-		}
-	}()
 
+	if !isOurs {
+		f.Rewrite()
+		return
+	}
+	f.appender.request()
+	if used, room := f.Appended(); used > room/4 && !rewriting {
+		f.rewriter.request()
+	}
+}
+
+// Await waits for what has been asked, if the disk is quick. The wait matters:
+// once a filter returns, tail records that it has read the lines, and after a
+// kill it will not read again the line that won a lease.
+func (f *File) Await() {
+	f.appender.await()
+	if f.isBehind.Swap(false) {
+		f.rewriter.await()
+	}
+}
+
+// appendPending does not sync. A killed process loses nothing by that. A power cut
+// may cost the last changes, but it also ends every process that they describe.
+func (f *File) appendPending() error {
+	f.swapping.Lock()
+	defer f.swapping.Unlock()
+	f.mu.Lock()
+	data, end := f.pending, f.end
+	f.mu.Unlock()
+	if len(data) == 0 || f.abandoned.Load() {
+		return nil
+	}
+	err := writeAt(f.path, data, end)
+	if errors.Is(err, fs.ErrNotExist) { // someone has removed it
+		f.rewriter.request()
+		return nil
+	}
+	if err == nil {
+		f.mu.Lock()
+		f.pending, f.end = f.pending[len(data):], end+len(data)
+		f.mu.Unlock()
+	}
+	return err
+}
+
+func (f *File) rewrite(encode func() ([]byte, error)) error {
+	f.setRewriting(true)
+	defer f.setRewriting(false)
 	data, err := encode()
 	if err != nil || f.abandoned.Load() {
 		return err
 	}
-	return f.save(f.path, data)
+	if err := f.claim(); err != nil {
+		return err
+	}
+	if err = f.save(temporary(f.path), data); err == nil {
+		err = f.swap(len(data))
+	}
+	if err != nil {
+		_ = os.Remove(temporary(f.path)) // Give the space back, if there is a file.
+	}
+	return err
 }
 
-func (f *File) isClosing() bool {
-	select {
-	case <-f.closing:
-		return true
-	default:
-		return false
+func (f *File) setRewriting(rewriting bool) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.rewriting, f.carried = rewriting, nil
+}
+
+// swap puts the temporary file in place, with the appends that it may lack.
+func (f *File) swap(size int) error {
+	f.swapping.Lock()
+	defer f.swapping.Unlock()
+	f.mu.Lock()
+	carried := f.carried
+	f.mu.Unlock()
+	if f.abandoned.Load() {
+		return nil
 	}
+	if err := writeAt(temporary(f.path), carried, size); err != nil {
+		return err
+	}
+	if err := os.Rename(temporary(f.path), f.path); err != nil {
+		return err
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.isOurs, f.base, f.end = true, size, size+len(carried)
+	f.pending, f.carried, f.rewriting = f.carried[len(carried):], nil, false
+	return nil
 }
 
 func (f *File) stop() {
-	if f.closing == nil {
+	if f.rewriter == nil {
 		return
 	}
-	close(f.closing)
-	select {
-	case <-f.done:
-	case <-time.After(closeWait):
-		f.abandoned.Store(true)
-		f.warn(fmt.Sprintf("state_file %s is still being written; not waiting for it", f.path))
+	timeout := time.After(closeWait)
+	close(f.appender.closing)
+	close(f.rewriter.closing)
+	for _, w := range []*worker{f.appender, f.rewriter} {
+		select {
+		case <-w.done:
+		case <-timeout:
+			f.abandoned.Store(true)
+			f.warn(fmt.Sprintf("state_file %s is still being written; not waiting for it", f.path))
+			return
+		}
 	}
+}
+
+// writeSynced puts data on the disk, so that a power cut after the rename cannot leave an empty file.
+func writeSynced(path string, data []byte) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return err
+	}
+	if _, err = file.Write(data); err == nil {
+		err = file.Sync()
+	}
+	return errors.Join(err, file.Close())
+}
+
+func writeAt(path string, data []byte, offset int) error {
+	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteAt(data, int64(offset))
+	return errors.Join(err, file.Close())
 }

@@ -1,0 +1,142 @@
+package statefile
+
+import (
+	"fmt"
+	"sync"
+	"time"
+)
+
+const (
+	// A caller waits for the disk for at most maxWait at once. Waits of over
+	// freeWait add up to at most one part in waitShare of all time.
+	maxWait   = 250 * time.Millisecond
+	freeWait  = 2 * time.Millisecond
+	waitShare = 50
+
+	// After a write a worker rests restFactor times as long, so that constant
+	// change cannot keep a core busy.
+	restFactor = 4
+	retryDelay = 2 * time.Second
+)
+
+// worker does one kind of write in the background, whenever it is asked to.
+type worker struct {
+	write  func() error
+	failed func(error) // told of the first failure of a run
+
+	wake    chan struct{}
+	hurry   chan struct{} // ends the rest after a write
+	closing chan struct{}
+	done    chan struct{}
+
+	mu       sync.Mutex
+	isDue    bool          // a write is yet to start
+	written  chan struct{} // closed when the last write asked for has ended
+	patience time.Duration // how long await may wait
+	measured time.Time     // when patience was last worked out
+}
+
+func startWorker(write func() error, failed func(error)) *worker {
+	w := &worker{
+		write: write, failed: failed, patience: maxWait, measured: time.Now(),
+		wake: make(chan struct{}, 1), hurry: make(chan struct{}, 1), closing: make(chan struct{}), done: make(chan struct{}),
+	}
+	go w.run()
+	return w
+}
+
+func (w *worker) request() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if !w.isDue {
+		w.isDue, w.written = true, make(chan struct{})
+		w.wake <- struct{}{} // has room, as run takes it before it clears isDue
+	}
+}
+
+// await waits for the writes asked for so far, if the disk is quick.
+func (w *worker) await() {
+	w.mu.Lock()
+	now := time.Now()
+	w.patience, w.measured = min(maxWait, w.patience+now.Sub(w.measured)/waitShare), now
+	patience, written := w.patience, w.written
+	w.mu.Unlock()
+
+	if written == nil || patience < time.Millisecond {
+		return
+	}
+	if patience >= maxWait/4 { // spend it on the write, not on the rest
+		select {
+		case w.hurry <- struct{}{}:
+		default:
+		}
+	}
+	select {
+	case <-written:
+		if time.Since(now) <= freeWait {
+			return
+		}
+	case <-time.After(patience):
+	}
+	w.mu.Lock()
+	w.patience -= time.Since(now)
+	w.mu.Unlock()
+}
+
+func (w *worker) run() {
+	defer close(w.done)
+	failing := false
+	for {
+		select {
+		case <-w.wake:
+		case <-w.closing:
+			if len(w.wake) == 0 {
+				return
+			}
+			<-w.wake
+		}
+		last := isClosed(w.closing)
+		start := time.Now()
+		err := w.writeOnce()
+		rest := time.Since(start) * restFactor
+		hurry := w.hurry
+		if err != nil {
+			if !failing {
+				w.failed(err)
+			}
+			w.request()
+			rest, hurry = retryDelay, nil
+		}
+		if failing = err != nil; last {
+			return
+		}
+		select {
+		case <-time.After(rest):
+		case <-hurry:
+		case <-w.closing:
+		}
+	}
+}
+
+func (w *worker) writeOnce() (err error) {
+	w.mu.Lock()
+	written := w.written
+	w.isDue = false
+	w.mu.Unlock()
+	defer close(written)
+	defer func() {
+		if fault := recover(); fault != nil { // it would end Fluent Bit
+			err = fmt.Errorf("panic: %v", fault)
+		}
+	}()
+	return w.write()
+}
+
+func isClosed(c <-chan struct{}) bool {
+	select {
+	case <-c:
+		return true
+	default:
+		return false
+	}
+}
