@@ -206,18 +206,19 @@ struct host_metrics *host_filter_metrics(struct host_filter *filter)
 }
 
 struct host_metric *host_metric_create(struct host_metrics *metrics, int is_gauge, char *name, char *help,
-                                       char *key1, char *key2, char *key3)
+                                       char *key1, char *key2, char *key3, char *key4)
 {
-    char *keys[] = {key1, key2, key3};
-    return host.create[is_gauge](metrics, "fluentbit", "filter", name, help, 1 + !!key2 + !!key3, keys);
+    char *keys[] = {key1, key2, key3, key4};
+    return host.create[is_gauge](metrics, "fluentbit", "filter", name, help, 1 + !!key2 + !!key3 + !!key4, keys);
 }
 
-void host_metric_set(struct host_metric *metric, int is_gauge, double value, char *label1, char *label2, char *label3)
+void host_metric_set(struct host_metric *metric, int is_gauge, double value,
+                     char *label1, char *label2, char *label3, char *label4)
 {
-    char *labels[] = {label1, label2, label3};
+    char *labels[] = {label1, label2, label3, label4};
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
-    host.set[is_gauge](metric, now.tv_sec * 1000000000ULL + now.tv_nsec, value, 1 + !!label2 + !!label3, labels);
+    host.set[is_gauge](metric, now.tv_sec * 1000000000ULL + now.tv_nsec, value, 1 + !!label2 + !!label3 + !!label4, labels);
 }
 
 void host_log(int level, const char *message)

@@ -25,10 +25,11 @@ int host_filter_property(struct host_filter *filter, int index, char **key, char
 /* Returns NULL if the host has no metrics. */
 struct host_metrics *host_filter_metrics(struct host_filter *filter);
 
-/* A metric has one to three labels; the unused ones are NULL. */
+/* A metric has one to four labels; the unused ones are NULL. */
 struct host_metric *host_metric_create(struct host_metrics *metrics, int is_gauge, char *name, char *help,
-                                       char *key1, char *key2, char *key3);
-void host_metric_set(struct host_metric *metric, int is_gauge, double value, char *label1, char *label2, char *label3);
+                                       char *key1, char *key2, char *key3, char *key4);
+void host_metric_set(struct host_metric *metric, int is_gauge, double value,
+                     char *label1, char *label2, char *label3, char *label4);
 
 void host_log(int level, const char *message);
 void host_free_string(char *string);

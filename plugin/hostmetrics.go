@@ -18,7 +18,7 @@ type hostMetrics struct {
 type hostSeries struct {
 	metric  *C.struct_host_metric
 	isGauge C.int
-	labels  [3]*C.char
+	labels  [4]*C.char
 }
 
 // newHostMetrics returns nil if the host's metrics cannot be found.
@@ -43,7 +43,7 @@ func (h *hostMetrics) set(series *metrics.Series, value float64) {
 		h.series[series] = s
 	}
 	if s.metric != nil {
-		C.host_metric_set(s.metric, s.isGauge, C.double(value), s.labels[0], s.labels[1], s.labels[2])
+		C.host_metric_set(s.metric, s.isGauge, C.double(value), s.labels[0], s.labels[1], s.labels[2], s.labels[3])
 	}
 }
 
@@ -55,13 +55,13 @@ func (h *hostMetrics) create(series *metrics.Series) *hostSeries {
 	}
 	if s.metric == nil {
 		keys := h.labels("name", family.Labels)
-		s.metric = C.host_metric_create(h.context, s.isGauge, h.cString("klog_"+family.Name), h.cString(family.Help), keys[0], keys[1], keys[2])
+		s.metric = C.host_metric_create(h.context, s.isGauge, h.cString("klog_"+family.Name), h.cString(family.Help), keys[0], keys[1], keys[2], keys[3])
 		h.families[family] = s.metric
 	}
 	return s
 }
 
-func (h *hostMetrics) labels(first string, more []string) (labels [3]*C.char) {
+func (h *hostMetrics) labels(first string, more []string) (labels [4]*C.char) {
 	for i, label := range append([]string{first}, more...) {
 		labels[i] = h.cString(label)
 	}

@@ -42,6 +42,8 @@ type Config struct {
 	StreamKeys    []Accessor
 	MaxStreams    int
 	StateFile     string
+
+	HasDefaultStreamKeys bool
 }
 
 var defaults = Config{
@@ -54,7 +56,10 @@ var defaults = Config{
 }
 
 // A value's position is part of a stream's key in state files, so new ones go last.
-var defaultStreamKeys = []Accessor{{"kubernetes", "docker_id"}, {"_HOSTNAME"}, {"_PID"}}
+var defaultStreamKeys = []Accessor{{"kubernetes", "docker_id"}, {"_HOSTNAME"}, {"_PID"}, {"CONTAINER_ID"}, {"container_id"}}
+
+// FirstStreamKeys is how many of the default stream_keys a state file of version 1 has.
+const FirstStreamKeys = 3
 
 // option is a name and its setter, whose error says what is allowed.
 type option struct {
@@ -102,7 +107,7 @@ func Parse(settings []Setting) (Config, error) {
 		}
 	}
 	if c.StreamKeys == nil {
-		c.StreamKeys = defaultStreamKeys
+		c.StreamKeys, c.HasDefaultStreamKeys = defaultStreamKeys, true
 	}
 	if !c.ParseFields {
 		c.Omitted |= field.OfPairs

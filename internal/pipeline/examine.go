@@ -30,8 +30,7 @@ func (p *Pipeline) examine(found *finding) bool {
 	if found.origin = found.Keys.Origin(); found.origin.Taken&field.Marks != 0 {
 		return false
 	}
-	p.key = stream.AppendKey(p.key[:0], found.Tag, found.origin.StreamValues)
-	s := p.streams.Find(p.key)
+	s := p.findStream(found)
 	if parsed {
 		p.examineEntry(found, p.orAddStream(s), entry)
 		return true
@@ -54,7 +53,7 @@ func (p *Pipeline) examineEntry(found *finding, s *stream.Stream, entry *parser.
 	if entry.HasPID {
 		s.SawHeader(entry.PID)
 	}
-	process := p.streams.Use(s, s.PID())
+	process := p.useProcess(found, s, s.PID())
 	found.entry, found.time = entry, p.timeOf(found, s, entry)
 	if p.config.Leader != option.LeaderOff {
 		found.status = p.observe(found, process, entry, found.time)
@@ -64,7 +63,7 @@ func (p *Pipeline) examineEntry(found *finding, s *stream.Stream, entry *parser.
 	if !entry.MayContinue() {
 		return
 	}
-	if open := p.streams.BeginEntry(s, found.origin.Stdout, found.Tag, entry, found.Text); open != nil {
+	if open := p.streams.BeginEntry(process, found.origin.Stdout, found.Tag, entry, found.Text); open != nil {
 		if open.Time = found.time; found.status != nil {
 			status := found.status
 			open.Status = election.Status{State: status.State, Lease: status.Lease, Leases: status.Leases, Held: status.Held}
@@ -81,7 +80,7 @@ func (p *Pipeline) examineContinuation(found *finding, s *stream.Stream) bool {
 	found.time, found.status = open.Time, &open.Status
 	// An election error of several lines gives its cause and lease only now.
 	if p.config.Leader != option.LeaderOff && election.Concerns(found.entry) {
-		found.status = p.observe(found, p.streams.Use(s, open.PID), found.entry, open.Time)
+		found.status = p.observe(found, p.useProcess(found, s, open.PID), found.entry, open.Time)
 	}
 	return true
 }

@@ -36,7 +36,7 @@ func (p *Pipeline) examineUnparsed(found *finding, s *stream.Stream, merged []by
 	}
 
 	// The time at which a line was read, unlike a runtime's stamp, proves no recovery.
-	process := p.streams.Use(s, s.PID())
+	process := p.useProcess(found, s, s.PID())
 	if at := printedTime(entry); concerns || at != NoTime || found.origin.Stamped {
 		found.status = p.observe(found, process, entry, at)
 	} else {

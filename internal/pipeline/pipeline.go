@@ -3,6 +3,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/fluentbitklog/fluent-bit-klog/internal/option"
@@ -26,24 +27,30 @@ type Pipeline struct {
 // Handover keeps election state from one Pipeline to the next. The zero value is ready to use.
 type Handover = stream.Handover
 
-// New returns a Pipeline, which must be closed. warn is told of trouble, from any goroutine.
+// New returns a Pipeline for saved logs, which must be closed. warn is told of trouble, from any goroutine.
 func New(config option.Config, warn func(message string)) (*Pipeline, error) {
-	return Resume(new(Handover), "", config, warn)
+	return Resume(nil, "", config, warn)
 }
 
-// Resume is New for a named instance that may follow a hot reload.
+// Resume is New for a named instance in Fluent Bit, which may follow a hot reload.
 func Resume(handover *Handover, instance string, config option.Config, warn func(message string)) (*Pipeline, error) {
 	p := &Pipeline{config: config, counters: newCounters()}
 	p.parser.MaxPairs = max(config.MaxFields, parser.DefaultMaxPairs) // a low max_fields must not hide a lease
-	p.streams = stream.NewTable(stream.Config{MaxProcesses: config.MaxStreams, RenewDeadline: config.RenewDeadline}, &p.counters.set)
+	p.streams = stream.NewTable(stream.Config{
+		MaxProcesses:  config.MaxStreams,
+		RenewDeadline: config.RenewDeadline,
+		Saves:         config.StateFile != "" && config.Leader != option.LeaderOff,
+		NoMetrics:     handover == nil,
+	}, &p.counters.set, warn)
 	if config.Leader == option.LeaderOff {
 		return p, nil
 	}
 
 	owner := stream.Owner{Instance: instance, Prefix: config.Prefix}
+	var restored *stream.Restored
 	if config.StateFile != "" {
 		var err error
-		p.state, err = openStateFile(config.StateFile, p.streams, func(message string) {
+		p.state, restored, err = openStateFile(config.StateFile, p.streams, func(message string) {
 			p.counters.stateTroubles.Add(1)
 			warn(message)
 		})
@@ -52,7 +59,7 @@ func Resume(handover *Handover, instance string, config option.Config, warn func
 		}
 		owner.StateFile = p.state.Path()
 	}
-	p.streams.Resume(handover, owner)
+	p.streams.Resume(restored, cmp.Or(handover, new(Handover)), owner)
 	p.streams.Settle()
 	if p.state != nil {
 		p.state.start()
@@ -72,6 +79,7 @@ type finding struct {
 
 // Process moves the record's stream on, and returns nil if the record is to be left alone.
 func (p *Pipeline) Process(r *Record) *Result {
+	p.state.beginChunk()
 	found := finding{Record: r, time: NoTime}
 	if !p.examine(&found) {
 		p.counters.skipped.Inc()
@@ -88,22 +96,26 @@ func (p *Pipeline) EndChunk() (saving bool) {
 	if cap(p.key) > 64<<10 {
 		p.key = nil
 	}
-	if saving = p.streams.Settle() && p.state != nil; saving {
-		p.state.update()
-	}
-	return saving
+	p.streams.Settle()
+	return p.state.endChunk()
 }
 
 // AwaitSave waits for the state file, unless the disk is slow.
-func (p *Pipeline) AwaitSave() { p.state.Save() }
+func (p *Pipeline) AwaitSave() { p.state.Await() }
 
 // Close finishes the state file, and hands the election state over.
 func (p *Pipeline) Close() {
-	if p.EndChunk() {
-		p.AwaitSave()
-	}
-	if p.state != nil {
+	if p.EndChunk(); p.state != nil {
+		p.state.Rewrite() // leaves one line, with the time of each process's last record
 		p.state.Close()
 	}
+	p.state.beginChunk() // the file may have been left to a slow disk
 	p.streams.HandOver()
+	p.state.endChunk()
+}
+
+// Retain forgets the streams whose key keep refuses. A key starts with its tag, unless that is very long.
+func (p *Pipeline) Retain(keep func(key string) bool) {
+	p.state.beginChunk()
+	p.streams.Retain(keep)
 }

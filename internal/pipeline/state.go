@@ -2,36 +2,88 @@ package pipeline
 
 import (
 	"encoding/json"
-	"sync/atomic"
+	"fmt"
+	"sync"
 
 	"github.com/fluentbitklog/fluent-bit-klog/internal/stream"
 	"github.com/fluentbitklog/fluent-bit-klog/plugin/statefile"
 )
 
-// stateFile keeps a Table on disk.
+// stateFile keeps a Table on disk: each chunk's changes are appended, and now
+// and then the whole is written again from the background.
 type stateFile struct {
 	*statefile.File
 	streams *stream.Table
-	latest  atomic.Pointer[stream.Saved]
+
+	// mu keeps a snapshot of streams out of a chunk.
+	mu      sync.Mutex
+	inChunk bool
 }
 
-func openStateFile(path string, streams *stream.Table, warn func(message string)) (*stateFile, error) {
+func openStateFile(path string, streams *stream.Table, warn func(message string)) (*stateFile, *stream.Restored, error) {
 	file, err := statefile.Open(path, warn)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	if err := file.Load(streams.Restore); err != nil {
+	var restored *stream.Restored
+	err = file.Load(func(data []byte) (err error) {
+		restored, err = stream.Restore(data)
+		return err
+	})
+	if err != nil {
 		file.Close()
-		return nil, err
+		return nil, nil, err
 	}
-	return &stateFile{File: file, streams: streams}, nil
+	if restored != nil && restored.IgnoredBytes > 0 {
+		warn(fmt.Sprintf("state_file %s is damaged in its last %d bytes, as after a power cut; the state before them is kept", file.Path(), restored.IgnoredBytes))
+	}
+	return &stateFile{File: file, streams: streams}, restored, nil
 }
 
 // start writes the file, so that it is there and a full disk is reported at once.
 func (f *stateFile) start() {
-	f.update()
-	f.Start(func() ([]byte, error) { return json.Marshal(f.latest.Load()) })
+	f.Start(func() ([]byte, error) { return jsonLine(f.snapshot()) })
 	f.Save()
 }
 
-func (f *stateFile) update() { f.latest.Store(f.streams.Snapshot()) }
+func (f *stateFile) snapshot() *stream.Saved {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.streams.Snapshot()
+}
+
+// beginChunk may be called for each record.
+func (f *stateFile) beginChunk() {
+	if f != nil && !f.inChunk {
+		f.mu.Lock()
+		f.inChunk = true
+	}
+}
+
+// endChunk reports whether the chunk changed anything.
+func (f *stateFile) endChunk() bool {
+	if f == nil || !f.inChunk {
+		return false
+	}
+	f.inChunk = false
+	defer f.mu.Unlock()
+	if !f.streams.HasChanges() {
+		return false
+	}
+	changes, complete := f.streams.Changes(f.Appended())
+	if changes != nil {
+		line, err := jsonLine(changes)
+		if complete = complete && err == nil; err == nil {
+			f.Append(line)
+		}
+	}
+	if !complete {
+		f.Rewrite()
+	}
+	return true
+}
+
+func jsonLine(saved *stream.Saved) ([]byte, error) {
+	line, err := json.Marshal(saved)
+	return append(line, '\n'), err
+}

@@ -2,49 +2,37 @@ package stream
 
 import (
 	"iter"
-
-	"github.com/fluentbitklog/fluent-bit-klog/parser/election"
+	"maps"
+	"slices"
 )
 
-// rank is how much it would cost to forget a process. A leader or a standby
-// may be silent for weeks, and never repeats what it is.
-type rank uint8
-
-const (
-	rankIdle rank = iota // no election state, or its term is over
-	rankCandidate
-	rankLeading
-	rankCount
-)
-
-func rankOf(p *Process) rank {
-	r := rankIdle
-	if p.election != nil {
-		for _, state := range p.election.Leases() {
-			if state.Leading() {
-				return rankLeading
-			}
-			if state == election.Candidate {
-				r = rankCandidate
-			}
-		}
-	}
-	return r
-}
-
-// cache holds streams and their processes, up to a limit on processes.
-// A stream goes with its last process.
+// cache holds streams and their processes, up to limits on the processes and on
+// the bytes of their election state. A stream goes with its last process.
 type cache struct {
 	streams map[string]*Stream
-	byRank  [rankCount]queue
-	size    int
-	limit   int
-	evicted func(*Process)
+	tenants map[string]*tenant
 	last    *Process // the last used, which the next record most likely needs
+
+	size, maxSize   int
+	bytes, maxBytes int
+	mustTrim        bool // a process was spared only because it was in use
+	evicted         func(p *Process, lacking resource)
 }
 
-func newCache(limit int, evicted func(*Process)) *cache {
-	return &cache{streams: make(map[string]*Stream), limit: limit, evicted: evicted}
+// tenant is the processes of one namespace.
+type tenant struct {
+	byRank      [rankCount]queue
+	size, bytes int
+}
+
+func newCache(maxSize int, evicted func(*Process, resource)) *cache {
+	c := &cache{streams: make(map[string]*Stream), tenants: make(map[string]*tenant), evicted: evicted}
+	c.setLimit(maxSize)
+	return c
+}
+
+func (c *cache) setLimit(maxSize int) {
+	c.maxSize, c.maxBytes = maxSize, max(minStateBytes, maxSize*stateBytesPerProcess)
 }
 
 func (c *cache) find(key []byte) *Stream {
@@ -73,68 +61,43 @@ func (c *cache) remove(s *Stream) {
 	}
 }
 
-// use returns a stream's process, which it adds if need be.
+// use returns a stream's process, or nil if it is new.
 func (c *cache) use(s *Stream, pid int64) *Process {
 	if p := c.last; p != nil && p.stream == s && p.pid == pid {
 		return p
 	}
 	p := s.processes[pid]
 	if p == nil {
-		p = &Process{stream: s, pid: pid}
-		s.processes[pid] = p
-		c.link(p)
-	} else {
-		peers := &c.byRank[p.rank]
-		peers.remove(p)
-		peers.add(p)
+		return nil
 	}
-	c.last = p
-	c.trim(p)
+	peers := &p.tenant.byRank[p.rank]
+	peers.remove(p)
+	peers.add(p)
+	if c.last = p; c.mustTrim {
+		c.trim(p)
+	}
 	return p
 }
 
-// rerank must follow a change in p's election state.
-func (c *cache) rerank(p *Process) {
-	if rankOf(p) != p.rank {
+// recharge must follow a change in the election state or the namespace of the process in use.
+func (c *cache) recharge(p *Process) {
+	if p.tenant != nil {
 		c.unlink(p)
-		c.link(p)
-		c.trim(p)
 	}
+	c.link(p)
+	c.last = p
+	c.trim(p)
 }
 
-// trim evicts down to the limit, the lowest rank first, and spares current.
-// Each lower rank keeps a tenth of the limit even where higher ranks have taken
-// all of it: killed leaders never leave, and must not starve the living.
-func (c *cache) trim(current *Process) {
-	if c.size <= c.limit {
-		return
-	}
-	outranked := 0 // processes of the ranks already trimmed
-	for r := range rankCount {
-		peers := &c.byRank[r]
-		for c.size-outranked > c.limit && peers.size > c.limit/10 && peers.oldest != current {
-			c.evict(peers.oldest)
-		}
-		outranked += peers.size
-	}
-}
-
-func (c *cache) evict(p *Process) {
-	c.unlink(p)
-	s := p.stream
-	if delete(s.processes, p.pid); len(s.processes) == 0 {
-		delete(c.streams, s.key)
-	}
-	c.evicted(p)
-}
-
-// all yields the processes, the least wanted first.
+// all yields the processes, each namespace's least wanted first.
 func (c *cache) all() iter.Seq[*Process] {
 	return func(yield func(*Process) bool) {
-		for r := range rankCount {
-			for p := c.byRank[r].oldest; p != nil; p = p.newer {
-				if !yield(p) {
-					return
+		for _, name := range slices.Sorted(maps.Keys(c.tenants)) {
+			for _, peers := range c.tenants[name].byRank {
+				for p := peers.oldest; p != nil; p = p.newer {
+					if !yield(p) {
+						return
+					}
 				}
 			}
 		}
@@ -154,14 +117,25 @@ func (c *cache) inOrder() []*Stream {
 }
 
 func (c *cache) link(p *Process) {
-	p.rank = rankOf(p)
-	c.byRank[p.rank].add(p)
-	c.size++
+	t := c.tenants[p.namespace]
+	if t == nil {
+		t = new(tenant)
+		c.tenants[p.namespace] = t
+	}
+	p.tenant, p.rank, p.bytes = t, rankOf(p), p.savedBytes()
+	t.byRank[p.rank].add(p)
+	t.size, t.bytes = t.size+1, t.bytes+p.bytes
+	c.size, c.bytes = c.size+1, c.bytes+p.bytes
 }
 
 func (c *cache) unlink(p *Process) {
-	c.byRank[p.rank].remove(p)
-	c.size--
+	t := p.tenant
+	t.byRank[p.rank].remove(p)
+	t.size, t.bytes = t.size-1, t.bytes-p.bytes
+	c.size, c.bytes = c.size-1, c.bytes-p.bytes
+	if p.tenant = nil; t.size == 0 {
+		delete(c.tenants, p.namespace)
+	}
 	if c.last == p {
 		c.last = nil
 	}

@@ -11,6 +11,8 @@ type Handover struct {
 	mu sync.Mutex
 	// Instances with different prefixes may see the same records, so each has its own.
 	byPrefix map[string]*cache
+	// timestamps are the gauges of the instance that had a name before.
+	timestamps map[string][]savedLease
 }
 
 // Owner describes the instance that a Table belongs to.
@@ -30,17 +32,24 @@ type handoverLink struct {
 func (l handoverLink) lock() *cache {
 	l.mu.Lock()
 	if l.byPrefix == nil {
-		l.byPrefix = make(map[string]*cache)
+		l.byPrefix, l.timestamps = make(map[string]*cache), make(map[string][]savedLease)
 	}
 	if l.byPrefix[l.owner.Prefix] == nil {
-		l.byPrefix[l.owner.Prefix] = newCache(0, func(*Process) {})
+		l.byPrefix[l.owner.Prefix] = newCache(0, func(*Process, resource) {})
 	}
 	return l.byPrefix[l.owner.Prefix]
 }
 
-// Resume links t to a Handover, after any Restore. It takes the streams that were
-// saved to the owner's state file, since the file's last write may have failed.
-func (t *Table) Resume(handover *Handover, owner Owner) {
+// Resume starts t from what a state file held, which may be nil, and from a Handover.
+// The streams there are at least as new as the file, whose last write may have failed.
+func (t *Table) Resume(file *Restored, handover *Handover, owner Owner) {
+	var timestamps []savedLease
+	if file != nil {
+		timestamps = file.leases
+		for _, s := range file.streams {
+			t.cache.add(s)
+		}
+	}
 	t.handover = handoverLink{handover, owner}
 	waiting := t.handover.lock()
 	defer handover.mu.Unlock()
@@ -53,17 +62,17 @@ func (t *Table) Resume(handover *Handover, owner Owner) {
 	t.cache.trim(nil)
 
 	// A quiet leader's next line may be its loss, which must find a counter at 0.
-	for p := range waiting.all() {
-		for name := range p.election.Leases() {
-			t.leases.lease(name)
-		}
-		if p.stream.leftBy.Instance == owner.Instance {
-			t.leases.restored(p)
-		}
-	}
 	for p := range t.cache.all() {
 		t.leases.restored(p)
 	}
+	for p := range waiting.all() {
+		if t.leases.changed(p); p.stream.leftBy.Instance == owner.Instance {
+			t.leases.spoke(p)
+		}
+		p.gauges = nil // p may yet go to another Table
+	}
+	t.leases.restoreTimestamps(append(timestamps, handover.timestamps[owner.Instance]...))
+	delete(handover.timestamps, owner.Instance)
 }
 
 // takeOver takes a stream from the Handover, and returns nil if it is not there.
@@ -77,7 +86,9 @@ func (t *Table) takeOver(key []byte) *Stream {
 	if s != nil {
 		waiting.remove(s)
 		t.cache.add(s)
-		t.unsaved = true
+		for _, p := range s.processes {
+			t.unsaved.add(p)
+		}
 	}
 	return s
 }
@@ -93,7 +104,7 @@ func (t *Table) HandOver() {
 		t.cache.remove(s)
 		t.open.abandon(s)
 		for pid, p := range s.processes {
-			if p.restoredAt, p.gauges = p.changedAt, nil; p.election == nil {
+			if p.restoredAt, p.gauges, p.isUnsaved = p.changedAt, nil, false; p.election == nil {
 				delete(s.processes, pid)
 			}
 		}
@@ -104,6 +115,7 @@ func (t *Table) HandOver() {
 	}
 	// Several instances may leave their streams, but unclaimed ones must not pile up.
 	const instancesAllowedFor = 4
-	waiting.limit = max(waiting.limit, instancesAllowedFor*t.config.MaxProcesses)
+	waiting.setLimit(max(waiting.maxSize, instancesAllowedFor*t.config.MaxProcesses))
 	waiting.trim(nil)
+	t.handover.timestamps[t.handover.owner.Instance] = t.leases.savedTimestamps()
 }

@@ -54,7 +54,8 @@ func (t *Table) Status(p *Process) *election.Status {
 
 // changed must follow a change in what p's election saves.
 func (t *Table) changed(p *Process, at int64) {
-	p.changedAt, t.unsaved = max(p.changedAt, at), true
-	t.cache.rerank(p)
+	p.changedAt = max(p.changedAt, at)
+	t.unsaved.add(p)
+	t.cache.recharge(p)
 	t.leases.changed(p)
 }

@@ -8,18 +8,27 @@ import (
 	"github.com/fluentbitklog/fluent-bit-klog/plugin/metrics"
 )
 
+// leaseFamily describes a metric that has one more label, if that is not empty.
+func leaseFamily(name, label, help string, gauge bool) *metrics.Family {
+	labels := []string{"lease", label, "pod_namespace"}
+	if label == "" {
+		labels = []string{"lease", "pod_namespace"}
+	}
+	return &metrics.Family{Name: name, Help: help, Labels: labels, Gauge: gauge}
+}
+
 var (
-	transitionsFamily = &metrics.Family{Name: "leader_transitions_total", Help: "Changes of election state, by the new state.", Labels: []string{"lease", "state"}}
-	lossesFamily      = &metrics.Family{Name: "leader_losses_total", Help: "Leases lost.", Labels: []string{"lease", "cause"}}
-	stateFamily       = &metrics.Family{Name: "leader_state", Help: "1 for the last known election state.", Labels: []string{"lease", "state"}, Gauge: true}
-	evidenceFamily    = &metrics.Family{Name: "leader_last_evidence_timestamp_seconds", Help: "Time of the last line behind leader_state.", Labels: []string{"lease"}, Gauge: true}
+	transitionsFamily = leaseFamily("leader_transitions_total", "state", "Changes of election state, by the new state.", false)
+	lossesFamily      = leaseFamily("leader_losses_total", "cause", "Leases lost.", false)
+	stateFamily       = leaseFamily("leader_state", "state", "1 for the last known election state.", true)
+	evidenceFamily    = leaseFamily("leader_last_evidence_timestamp_seconds", "", "Time of the last line behind leader_state.", true)
+	lastLossFamily    = leaseFamily("leader_last_loss_timestamp_seconds", "cause", "Time of the last line that lost the lease.", true)
+	lastWinFamily     = leaseFamily("leader_last_acquired_timestamp_seconds", "", "Time of the last line that acquired the lease.", true)
 )
 
 const (
-	// maxLeaseLabels bounds the label "lease", whose values come from logs.
-	maxLeaseLabels = 100
-	unknownLabel   = "unknown"
-	otherLabel     = "other"
+	unknownLabel = "unknown"
+	otherLabel   = "other"
 )
 
 // plainLabel needs no escaping in any of Fluent Bit's metric formats.
@@ -27,117 +36,81 @@ var plainLabel = regexp.MustCompile(`^[\w.:/-]+$`)
 
 // leaseMetrics is the metrics of all leases.
 type leaseMetrics struct {
-	set       *metrics.Set
-	byLabel   map[string]*leaseSeries
+	budget    *budget
+	byLabels  map[leaseLabels]*leaseSeries
 	unsettled []*leaseSeries // whose gauges have changed in this chunk
+	unsaved   []*leaseSeries // whose timestamps have changed
 }
 
-func newLeaseMetrics(set *metrics.Set) leaseMetrics {
-	return leaseMetrics{set: set, byLabel: make(map[string]*leaseSeries)}
-}
+type leaseLabels struct{ namespace, lease string }
 
-// leaseSeries is the metrics of one lease. The arrays are indexed by state.
+// leaseSeries is the metrics of one lease in one namespace. The arrays are indexed by state.
 type leaseSeries struct {
+	leaseLabels
 	transitions, states [election.Stopped + 1]*metrics.Series
 	losses              map[election.Cause]*metrics.Series
 	evidence            *metrics.Series
 
-	// shown is the process whose state the gauges show. Of several with the
-	// lease, it is the last to change state or to speak while it leads.
-	shown     *Process
-	state     election.State
-	at        int64 // of the evidence
-	unsettled bool
+	shown      shownState
+	lastWin    timestamp
+	lastLosses map[string]*timestamp // by the label cause
+	isUnsaved  bool
 }
 
-// leaseGauge is a process's state towards a lease that has metrics.
-type leaseGauge struct {
-	lease *leaseSeries
-	state election.State
+func newLeaseMetrics(b *budget) leaseMetrics {
+	return leaseMetrics{budget: b, byLabels: make(map[leaseLabels]*leaseSeries)}
 }
 
+// transition counts a change of state on p's latest line.
 func (m *leaseMetrics) transition(p *Process, status *election.Status) {
-	lease := m.lease(status.Lease)
-	lease.shown = p
-	lease.transitions[status.State].Inc()
-	if status.State == election.Lost {
-		cmp.Or(lease.losses[status.Cause], lease.losses[""]).Inc()
-	}
-}
-
-// changed must follow a change in p's election state.
-func (m *leaseMetrics) changed(p *Process) {
-	for _, c := range p.gauges { // a restart may have dropped a lease
-		if c.lease.shown == p {
-			m.show(c.lease, election.Unknown, p.seenAt)
+	l := m.lease(p.namespace, status.Lease)
+	l.transitions[status.State].Inc()
+	switch {
+	case status.State == election.Lost:
+		cause := status.Cause
+		if l.losses[cause] == nil {
+			cause = ""
 		}
+		l.losses[cause].Inc()
+		m.sawLoss(l, cmp.Or(string(cause), unknownLabel), p.seenAt)
+	case status.State == election.Leader && status.From != election.RenewalFailing || status.Event == election.EventAcquired:
+		m.sawWin(l, p.seenAt)
+	default:
+		return
 	}
-	p.gauges = make([]leaseGauge, 0, 1)
-	for name, state := range p.election.Leases() {
-		p.gauges = append(p.gauges, leaseGauge{m.lease(name), state})
+	if !l.isUnsaved {
+		l.isUnsaved, m.unsaved = true, append(m.unsaved, l)
 	}
-}
-
-// spoke takes a record of p as evidence of its state.
-func (m *leaseMetrics) spoke(p *Process) {
-	for _, c := range p.gauges {
-		if l := c.lease; l.shown == p || l.shown == nil || c.state.Leading() {
-			l.shown = p
-			m.show(l, c.state, p.seenAt)
-		}
-	}
-}
-
-// restored shows a state from before this Table, unless a later one is known.
-func (m *leaseMetrics) restored(p *Process) {
-	for name, state := range p.election.Leases() {
-		if l := m.lease(name); p.seenAt >= l.at {
-			m.show(l, state, p.seenAt)
-		}
-	}
-}
-
-func (m *leaseMetrics) show(l *leaseSeries, state election.State, at int64) {
-	if l.state, l.at = state, at; !l.unsettled {
-		l.unsettled, m.unsettled = true, append(m.unsettled, l)
-	}
-}
-
-// settle brings the gauges up to date, once a chunk.
-func (m *leaseMetrics) settle() {
-	for _, l := range m.unsettled {
-		for state := election.Candidate; state <= election.Stopped; state++ {
-			if state == l.state {
-				l.states[state].Set(1)
-			} else {
-				l.states[state].Set(0)
-			}
-		}
-		l.evidence.Set(float64(l.at) / microsPerSecond)
-		l.unsettled = false
-	}
-	m.unsettled = m.unsettled[:0]
 }
 
 // lease returns a lease's metrics. They all start at 0 when it is first seen,
 // since increase() misses a counter that appears at 1.
-func (m *leaseMetrics) lease(name string) *leaseSeries {
-	label := cmp.Or(name, unknownLabel)
-	if m.byLabel[label] == nil && name != "" && (len(m.byLabel) >= maxLeaseLabels || !plainLabel.MatchString(name)) {
-		label = otherLabel
+func (m *leaseMetrics) lease(namespace, name string) *leaseSeries {
+	a := m.budget.accountOf(namespace)
+	labels := leaseLabels{a.label, cmp.Or(name, unknownLabel)}
+	if m.byLabels[labels] == nil && name != "" {
+		if a.leases >= a.maxLeases() {
+			m.budget.exceeded(namespace, resourceSeries)
+			labels.lease = otherLabel
+		} else if !plainLabel.MatchString(name) {
+			labels.lease = otherLabel
+		}
 	}
-	if l := m.byLabel[label]; l != nil {
+	if l := m.byLabels[labels]; l != nil {
 		return l
 	}
 
-	l := &leaseSeries{losses: make(map[election.Cause]*metrics.Series), evidence: m.set.New(evidenceFamily, label)}
+	set := m.budget.set
+	l := &leaseSeries{leaseLabels: labels, losses: make(map[election.Cause]*metrics.Series), lastLosses: make(map[string]*timestamp)}
+	l.evidence = set.New(evidenceFamily, l.lease, l.namespace)
 	for state := election.Candidate; state <= election.Stopped; state++ {
-		l.transitions[state] = m.set.New(transitionsFamily, label, state.String())
-		l.states[state] = m.set.New(stateFamily, label, state.String())
+		l.transitions[state] = set.New(transitionsFamily, l.lease, state.String(), l.namespace)
+		l.states[state] = set.New(stateFamily, l.lease, state.String(), l.namespace)
 	}
 	for _, cause := range append(election.LossCauses(), "") {
-		l.losses[cause] = m.set.New(lossesFamily, label, cmp.Or(string(cause), unknownLabel))
+		l.losses[cause] = set.New(lossesFamily, l.lease, cmp.Or(string(cause), unknownLabel), l.namespace)
 	}
-	m.byLabel[label] = l
+	m.byLabels[labels] = l
+	a.leases++
 	return l
 }

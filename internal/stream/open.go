@@ -2,13 +2,11 @@ package stream
 
 import (
 	"hash/maphash"
+	"maps"
 
 	"github.com/fluentbitklog/fluent-bit-klog/parser"
 	"github.com/fluentbitklog/fluent-bit-klog/parser/election"
 )
-
-// maxBufferedBytes bounds the text kept for the open blocks of all streams.
-const maxBufferedBytes = 8 << 20
 
 // OpenEntry is an entry that more lines may follow, with what those lines get.
 type OpenEntry struct {
@@ -17,19 +15,22 @@ type OpenEntry struct {
 	Time     int64
 	Status   election.Status
 
-	tagCount *int32
-	buffered int // as counted in openEntries
+	namespace string
+	tagCount  *int32
+	buffered  int // as counted in openEntries
 }
 
 // openEntries keeps account of the open entries of all streams.
 type openEntries struct {
-	count int
+	budget *budget
+	count  int
 	// tagCounts counts them by the hash of their tag.
 	tagCounts [1024]int32
 
-	buffering map[*OpenEntry]struct{}
-	buffered  int
-	spare     *OpenEntry // the last closed, to use again
+	buffering   map[*OpenEntry]struct{}
+	buffered    int
+	byNamespace map[string]int // of buffered
+	spare       *OpenEntry     // the last closed, to use again
 }
 
 var tagSeed = maphash.MakeSeed()
@@ -59,8 +60,8 @@ func (t *Table) EndEntry(s *Stream, stdout bool) {
 
 // BeginEntry follows an entry just read from text, after EndEntry. It returns
 // nil if no line can continue it, and otherwise leaves Time and Status to the caller.
-func (t *Table) BeginEntry(s *Stream, stdout bool, tag []byte, entry *parser.Entry, text []byte) *OpenEntry {
-	o := &t.open
+func (t *Table) BeginEntry(p *Process, stdout bool, tag []byte, entry *parser.Entry, text []byte) *OpenEntry {
+	o, s := &t.open, p.stream
 	if o.spare == nil {
 		o.spare = new(OpenEntry)
 	}
@@ -69,7 +70,7 @@ func (t *Table) BeginEntry(s *Stream, stdout bool, tag []byte, entry *parser.Ent
 		return nil
 	}
 	*s.openSlot(stdout), o.spare = open, nil
-	open.PID, open.Status, open.tagCount = s.pid, election.Status{}, o.countOf(tag)
+	open.PID, open.Status, open.namespace, open.tagCount = p.pid, election.Status{}, p.namespace, o.countOf(tag)
 	*open.tagCount++
 	o.count++
 	o.account(open)
@@ -112,28 +113,49 @@ func (o *openEntries) close(slot **OpenEntry) {
 	*slot, o.spare = nil, open
 }
 
-// account counts open's buffer. Over the bound it discards those of all other
-// entries, which are most likely blocks that will never be closed.
+// account counts open's buffer, and keeps all buffers within their bound.
 func (o *openEntries) account(open *OpenEntry) {
 	size := open.Follower.Buffered()
 	if size == open.buffered {
 		return
 	}
-	o.forget(open)
-	if o.buffered+size > maxBufferedBytes {
-		for other := range o.buffering {
-			other.Follower.Discard()
-			o.forget(other)
-		}
+	if o.forget(open); size == 0 {
+		return
 	}
 	if o.buffering == nil {
-		o.buffering = make(map[*OpenEntry]struct{})
+		o.buffering, o.byNamespace = make(map[*OpenEntry]struct{}), make(map[string]int)
 	}
 	o.buffering[open] = struct{}{}
 	open.buffered, o.buffered = size, o.buffered+size
+	o.byNamespace[open.namespace] += size
+	for o.buffered > maxBufferedBytes {
+		namespace, _ := payer(maps.All(o.byNamespace), maxBufferedBytes)
+		o.discard(namespace, open)
+	}
+}
+
+// discard frees a namespace's buffers. It spares current if there are others,
+// which are most likely entries that will never end.
+func (o *openEntries) discard(namespace string, current *OpenEntry) {
+	o.budget.exceeded(namespace, resourceBuffers)
+	if current.namespace == namespace && current.buffered == o.byNamespace[namespace] {
+		current = nil
+	}
+	for open := range o.buffering {
+		if open.namespace == namespace && open != current {
+			open.Follower.Discard()
+			o.forget(open)
+		}
+	}
 }
 
 func (o *openEntries) forget(open *OpenEntry) {
+	if open.buffered == 0 {
+		return
+	}
 	delete(o.buffering, open)
+	if o.byNamespace[open.namespace] -= open.buffered; o.byNamespace[open.namespace] == 0 {
+		delete(o.byNamespace, open.namespace)
+	}
 	open.buffered, o.buffered = 0, o.buffered-open.buffered
 }

@@ -1,40 +1,73 @@
 package stream
 
 import (
-	"encoding/json"
-	"errors"
-	"fmt"
 	"net/url"
 	"time"
 
 	"github.com/fluentbitklog/fluent-bit-klog/parser/election"
 )
 
-// stateVersion numbers the state file's format. Every later release must open
-// the files that the tests keep, unchanged or by migration.
-const stateVersion = 1
+// stateVersion numbers the state file's format. Version 1 is one Saved. Version 2
+// is lines of them: first the whole state, then the changes in each chunk since.
+// Every later release must open the files that the tests keep.
+const stateVersion = 2
 
-// Saved is the contents of a state file, to be written as JSON.
+// Saved is a line of the state file, to be written as JSON.
 type Saved struct {
-	Version int           `json:"version"`
-	Streams []savedStream `json:"streams"`
+	Version int           `json:"version,omitempty"` // on the first line
+	Streams []savedStream `json:"streams,omitzero"`
+	Leases  []savedLease  `json:"leases,omitempty"`
 }
 
 type savedStream struct {
 	Key         string         `json:"key"` // percent-encoded
+	OldKey      bool           `json:"old_key,omitempty"`
 	PID         int64          `json:"pid"`
 	ZoneSeconds int64          `json:"zone_seconds,omitempty"`
-	Processes   []savedProcess `json:"processes"`
+	Processes   []savedProcess `json:"processes,omitempty"`
+	Forget      []int64        `json:"forget,omitempty"` // pids
 }
 
 type savedProcess struct {
 	PID       int64             `json:"pid"`
+	Namespace *string           `json:"namespace,omitempty"` // absent if only guessed
 	ChangedAt int64             `json:"changed_at"`
 	SeenAt    int64             `json:"seen_at"`
 	Election  *election.Process `json:"election"`
 }
 
-// Snapshot copies the state, so that encoding it holds up no chunk.
+// entryBytes is the room for the names and numbers of a savedStream and a savedProcess.
+const entryBytes = 200
+
+func (s *Stream) saved() savedStream {
+	return savedStream{Key: url.QueryEscape(s.key), OldKey: s.hasOldKey, PID: s.pid, ZoneSeconds: int64(s.zoneOffset / time.Second)}
+}
+
+func (p *Process) saved() savedProcess {
+	saved := savedProcess{PID: p.pid, ChangedAt: p.changedAt, SeenAt: p.seenAt, Election: p.election.Clone()}
+	if !p.namespaceGuessed {
+		saved.Namespace = new(p.namespace)
+	}
+	return saved
+}
+
+// savedBytes is what p takes in the state file, at most.
+func (p *Process) savedBytes() int {
+	if p.election == nil {
+		return 0
+	}
+	return entryBytes + len(url.QueryEscape(p.stream.key)) + len(p.namespace) + electionSize(p.election)
+}
+
+func electionSize(p *election.Process) int {
+	size := 50
+	for name := range p.Leases() {
+		size += 100 + len(name)
+	}
+	return size
+}
+
+// Snapshot copies the whole state, so that encoding it holds up no chunk.
 func (t *Table) Snapshot() *Saved {
 	streams := []savedStream{}
 	places := make(map[*Stream]int)
@@ -42,62 +75,12 @@ func (t *Table) Snapshot() *Saved {
 		if p.election == nil {
 			continue
 		}
-		s := p.stream
-		place, listed := places[s]
+		place, listed := places[p.stream]
 		if !listed {
-			place, places[s] = len(streams), len(streams)
-			streams = append(streams, savedStream{Key: url.QueryEscape(s.key), PID: s.pid, ZoneSeconds: int64(s.zoneOffset / time.Second)})
+			place, places[p.stream] = len(streams), len(streams)
+			streams = append(streams, p.stream.saved())
 		}
-		streams[place].Processes = append(streams[place].Processes,
-			savedProcess{PID: p.pid, ChangedAt: p.changedAt, SeenAt: p.seenAt, Election: p.election.Clone()})
+		streams[place].Processes = append(streams[place].Processes, p.saved())
 	}
-	return &Saved{Version: stateVersion, Streams: streams}
-}
-
-// Restore takes in all of a state file, or nothing.
-func (t *Table) Restore(data []byte) error {
-	var header struct{ Version int }
-	if err := json.Unmarshal(data, &header); err != nil {
-		return err
-	}
-	if header.Version != stateVersion {
-		return fmt.Errorf("its format version is %d, and this release reads %d", header.Version, stateVersion)
-	}
-	var state Saved
-	if err := json.Unmarshal(data, &state); err != nil {
-		return err
-	}
-
-	restored := newCache(t.config.MaxProcesses, t.evicted)
-	for _, saved := range state.Streams {
-		s, err := saved.restore()
-		if err != nil {
-			return err
-		}
-		if restored.streams[s.key] != nil {
-			return fmt.Errorf("stream %s is listed twice", saved.Key)
-		}
-		restored.add(s)
-	}
-	t.cache = restored
-	return nil
-}
-
-func (saved savedStream) restore() (*Stream, error) {
-	key, err := url.QueryUnescape(saved.Key)
-	if err != nil {
-		return nil, err
-	}
-	s := newStream(key)
-	s.pid, s.zoneOffset = saved.PID, time.Duration(saved.ZoneSeconds)*time.Second
-	if len(saved.Processes) == 0 || s.zoneOffset.Abs() > maxZoneOffset {
-		return nil, errors.New("a stream has no process or an impossible zone")
-	}
-	for _, p := range saved.Processes {
-		if p.Election == nil {
-			return nil, errors.New("a process has no election state")
-		}
-		s.processes[p.PID] = &Process{stream: s, pid: p.PID, election: p.Election, seenAt: p.SeenAt, changedAt: p.ChangedAt, restoredAt: p.ChangedAt}
-	}
-	return s, nil
+	return &Saved{Version: stateVersion, Streams: streams, Leases: t.leases.savedTimestamps()}
 }

@@ -24,7 +24,8 @@ type Stream struct {
 	processes  map[int64]*Process
 	open       [2]*OpenEntry // for stderr and stdout
 
-	leftBy Owner // set while the stream waits out a reload
+	hasOldKey bool  // it is from a state file of version 1, whose default stream_keys were fewer
+	leftBy    Owner // set while the stream waits out a reload
 }
 
 // Process is the records of a stream that share a pid.
@@ -39,6 +40,12 @@ type Process struct {
 	restoredAt int64 // changedAt, as restored: older lines are being read again
 	rereading  bool  // the last line was one of those
 
+	namespace        string
+	namespaceGuessed bool // from the tag in a state file that has no namespaces
+
+	tenant       *tenant // of namespace, while p is in a cache
+	bytes        int     // as counted there
+	isUnsaved    bool
 	rank         rank
 	older, newer *Process     // in the queue for rank
 	gauges       []leaseGauge // nil until worked out

@@ -9,31 +9,36 @@ import (
 
 var (
 	streamsFamily = &metrics.Family{Name: "streams", Help: "Processes remembered.", Gauge: true}
-	evictedFamily = &metrics.Family{Name: "evicted_streams_total", Help: "Processes forgotten because of max_streams."}
+	evictedFamily = &metrics.Family{Name: "evicted_streams_total", Help: "Processes forgotten for lack of room."}
 )
 
 // Config is what a Table needs of the options.
 type Config struct {
 	MaxProcesses  int
 	RenewDeadline time.Duration
+	Saves         bool // Changes will be called
+	NoMetrics     bool // nobody reads them, so their limits are not worth a warning
 }
 
 // Table is the streams of one filter instance. It is not safe for concurrent use.
 type Table struct {
 	config   Config
+	budget   *budget
 	cache    *cache
 	open     openEntries
 	leases   leaseMetrics
 	handover handoverLink
-	unsaved  bool            // election state has changed since Settle
+	unsaved  unsaved
 	status   election.Status // what Observe last returned
 
 	size, evictions *metrics.Series
 }
 
-// NewTable returns an empty Table, whose metrics are in set.
-func NewTable(config Config, set *metrics.Set) *Table {
-	t := &Table{config: config, leases: newLeaseMetrics(set), size: set.New(streamsFamily), evictions: set.New(evictedFamily)}
+// NewTable returns an empty Table, whose metrics are in set. warn is told of each namespace that goes over its budget.
+func NewTable(config Config, set *metrics.Set, warn func(message string)) *Table {
+	b := &budget{set: set, warn: warn, noMetrics: config.NoMetrics}
+	t := &Table{config: config, budget: b, leases: newLeaseMetrics(b), size: set.New(streamsFamily), evictions: set.New(evictedFamily)}
+	t.open.budget, t.unsaved.isKept = b, config.Saves
 	t.cache = newCache(config.MaxProcesses, t.evicted)
 	return t
 }
@@ -46,27 +51,54 @@ func (t *Table) Find(key []byte) *Stream {
 	return t.takeOver(key)
 }
 
-// Add returns a new stream. A stream goes with its last process, so Use must follow.
+// Add returns a new stream. A stream goes with its last process, so Admit must follow.
 func (t *Table) Add(key []byte) *Stream {
 	s := newStream(string(key))
 	t.cache.add(s)
 	return s
 }
 
-// Use returns a stream's process. To add one it may evict another.
-func (t *Table) Use(s *Stream, pid int64) *Process { return t.cache.use(s, pid) }
-
-// Settle brings the gauges up to date, and reports whether there is anything new to save.
-func (t *Table) Settle() (unsaved bool) {
-	t.size.Set(float64(t.cache.size))
-	t.leases.settle()
-	unsaved, t.unsaved = t.unsaved, false
-	return unsaved
+// Use returns a stream's process. It returns nil if that needs Admit.
+func (t *Table) Use(s *Stream, pid int64) *Process {
+	if p := t.cache.use(s, pid); p != nil && !p.namespaceGuessed {
+		return p
+	}
+	return nil
 }
 
-func (t *Table) evicted(p *Process) {
+// Admit adds a process to a stream, or gives one from an old state file its namespace. It may evict another.
+func (t *Table) Admit(s *Stream, pid int64, namespace []byte) *Process {
+	p, name := s.processes[pid], namespaceNamed(namespace)
+	switch {
+	case p == nil:
+		p = &Process{stream: s, pid: pid}
+		s.processes[pid] = p
+	case p.namespace != name:
+		t.leases.withdraw(p)
+		t.cache.unlink(p)
+		t.unsaved.add(p)
+	}
+	p.namespace, p.namespaceGuessed = name, false
+	t.cache.recharge(p)
+	return p
+}
+
+// NamespaceLabel returns a process's value of the label pod_namespace.
+func (t *Table) NamespaceLabel(p *Process) string { return t.budget.accountOf(p.namespace).label }
+
+// Settle brings the gauges up to date.
+func (t *Table) Settle() {
+	t.size.Set(float64(t.cache.size))
+	t.leases.settle()
+}
+
+func (t *Table) evicted(p *Process, lacking resource) {
 	t.evictions.Inc()
-	t.unsaved = t.unsaved || p.election != nil
+	if p.rank != rankIdle { // idle ones come and go on any node
+		t.budget.exceeded(p.namespace, lacking)
+	}
+	t.unsaved.forget(p)
+	p.election, p.gauges = nil, nil // a lease's gauges may still point to p
 	if len(p.stream.processes) == 0 {
 		t.open.abandon(p.stream)
 	}

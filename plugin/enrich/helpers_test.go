@@ -125,7 +125,7 @@ func (h *harness) lines(lines ...string) fields {
 // metric returns a series, named as in "faults_total panic", or -1 if there is none.
 func (h *harness) metric(name string) float64 {
 	h.FlushMetrics(func(s *metrics.Series, value float64) {
-		h.metrics[strings.Join(append([]string{s.Family.Name}, s.Labels...), " ")] = value
+		h.metrics[strings.TrimSpace(s.Family.Name+" "+strings.Join(s.Labels, " "))] = value
 	})
 	if value, ok := h.metrics[name]; ok {
 		return value

@@ -1,11 +1,14 @@
 package enrich
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/fluentbitklog/fluent-bit-klog/test/chunks"
 )
@@ -92,7 +95,7 @@ func TestUnreadableStateFileIsSetAside(t *testing.T) {
 	good := stream(fmt.Sprintf(process, "leader"))
 	for _, content := range []string{
 		"", "\x00\x01", `{"version":1,"streams":[` + good, `{}`, `[]`,
-		`{"version":2,"streams":[` + good + `]}`,
+		`{"version":3,"streams":[` + good + `]}`,
 		`{"version":1,"streams":[` + good + `,` + good + `]}`,
 		`{"version":1,"streams":[` + stream("") + `]}`,
 		`{"version":1,"streams":[` + stream(`{"pid":1}`) + `]}`,
@@ -147,4 +150,101 @@ func TestStateFileOfVersion1(t *testing.T) {
 	h.events(journal(by(900, 3600+90, lossText))).expect(t, `{
 		"leader_identity":"node-a_1","leader_cause":"etcd_timeout","leader_tenure_seconds":88,"leader_failing_seconds":70}`)
 	h.events(journal(by(900, 3600+91, "successfully acquired lease ops/second"))).expect(t, `{"leader_wait_seconds":88}`)
+}
+
+// openCopy starts from the contents of a state file, as after a kill.
+func openCopy(t *testing.T, data []byte, options ...string) *harness {
+	t.Helper()
+	path, option := stateFile(t)
+	if err := os.WriteFile(path, data, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return open(t, append(options, option)...)
+}
+
+// awaitFile returns a file's contents once they include text. The filter waits only for a quick disk.
+func awaitFile(t *testing.T, path, text string) []byte {
+	t.Helper()
+	for range 3000 {
+		if data, _ := os.ReadFile(path); bytes.Contains(data, []byte(text)) {
+			return data
+		}
+		time.Sleep(10 * time.Millisecond)
+	}
+	t.Fatalf("%s never has %s", path, text)
+	return nil
+}
+
+func TestAChangeCostsOneLineWhateverElseIsSaved(t *testing.T) {
+	path, option := stateFile(t)
+	h := open(t, option)
+	for pid := range 500 {
+		h.lines(by(pid, 0, acquireText))
+	}
+	h.exit()
+	h = open(t, option)
+	h.lines(by(7, 1, errorText))
+	before := awaitFile(t, path, "renewal_failing")
+	h.lines(by(7, 2, lossText))
+	after := awaitFile(t, path, `"lost"`)
+	if !bytes.HasPrefix(after, before) || len(after)-len(before) > 1000 {
+		t.Errorf("a file of %d bytes became another of %d", len(before), len(after))
+	}
+	killed := openCopy(t, after)
+	killed.expectMetric("leader_last_loss_timestamp_seconds ops/demo etcd_timeout", float64(start.Unix()+2))
+	killed.lines(by(7, 3, "x")).expect(t, `{"leader_state":"lost"}`)
+	killed.lines(by(8, 3, "x")).expect(t, isLeader)
+}
+
+func TestEvictionsAndLatePidsAreSaved(t *testing.T) {
+	path, option := stateFile(t)
+	h := open(t, option, "max_streams=2")
+	awaitFile(t, path, "version")
+	h.lines(`{"ts":1773133200000,"msg":"` + acquireText + `","v":0}`)
+	h.lines(by(1, 1, lossText))
+	h.lines(by(2, 2, acquireText))
+	h.lines(by(3, 3, winText("ops/last")))
+	killed := openCopy(t, awaitFile(t, path, "ops/last"))
+	killed.expectMetric("streams", 2)
+	killed.lines(by(1, 4, "x")).expect(t, isUnknown)
+}
+
+// The file is as a release wrote it. Never change it: add a file for a new version.
+func TestStateFileOfVersion2CutAnywhere(t *testing.T) {
+	data, err := os.ReadFile("testdata/state-v2.jsonl")
+	if err != nil {
+		t.Fatal(err)
+	}
+	lines := bytes.SplitAfter(data, []byte("\n"))
+	for i, want := range []string{"null", `"leader"`, `"renewal_failing"`, `"lost"`} {
+		whole, next := bytes.Join(lines[:i+1], nil), lines[i+1]
+		for _, tail := range [][]byte{nil, next[:len(next)/2], make([]byte, 4096)} {
+			h := openCopy(t, slices.Concat(whole, tail))
+			h.tag = podTag("kube-system", "a")
+			h.lines(at(8, "x")).expect(t, `{"leader_state":`+want+`}`)
+			if h.exit(); len(h.warnings) != min(len(tail), 1) {
+				t.Errorf("%d lines and %d bytes give the warnings %q", i+1, len(tail), h.warnings)
+			}
+		}
+	}
+}
+
+func TestContainersOfDockersDriversAreApartAndKeepOldState(t *testing.T) {
+	const released = `{"version":1,"streams":[{"key":"kube.demo","pid":1,"processes":[{"pid":1,"election":{"leases":[{"state":"leader"}]}}]}]}`
+	for _, key := range []string{"CONTAINER_ID", "container_id"} {
+		h := openCopy(t, []byte(released))
+		in := func(id, line string) []byte { return chunks.Plain(readAt, key, id, "log", line) }
+		h.events(in("a", header)).expect(t, isLeader)
+		h.events(in("b", header)).expect(t, isUnknown)
+		h.events(in("b", at(1, attemptText)), in("a", at(2, "x"))).expect(t, isLeader)
+		h.exit()
+	}
+}
+
+func TestAnOldStateFilesProcessGetsItsNamespace(t *testing.T) {
+	const released = `{"version":1,"streams":[{"key":"kube.demo","pid":1,"processes":[{"pid":1,"election":{"leases":[{"name":"ops/demo","state":"leader"}]}}]}]}`
+	g, h := shortest, openCopy(t, []byte(released))
+	h.events(g.Event(start, g.Text("log"), g.Text(header), g.Text("kubernetes"), g.Map(g.Text("namespace_name"), g.Text("ops")))).expect(t, isLeader)
+	h.expectMetric("leader_state ops/demo leader ops", 1)
+	h.expectMetric("leader_state ops/demo leader", 0)
 }

@@ -2,7 +2,11 @@ package enrich
 
 import (
 	"fmt"
+	"strings"
 	"testing"
+	"time"
+
+	"github.com/fluentbitklog/fluent-bit-klog/test/chunks"
 )
 
 func TestRecordMetrics(t *testing.T) {
@@ -52,4 +56,55 @@ func TestLeaseLabelsAreBounded(t *testing.T) {
 	h.expectMetric("leader_transitions_total ops/97 leader", 1)
 	h.expectMetric("leader_transitions_total ops/98 leader", -1)
 	h.expectMetric("leader_transitions_total other leader", 203)
+}
+
+func TestGaugesFollowTheLinesTimes(t *testing.T) {
+	runs := map[string][]string{
+		"first":  {at(0, attemptText), at(1, acquireText), at(10, errorText), at(15, lossText), at(16, "exiting")},
+		"second": {at(20, attemptText), at(21, acquireText), at(30, errorText), at(35, lossText)},
+		"third":  {at(40, attemptText), at(41, acquireText), at(50, "working")},
+	}
+	for _, order := range []string{"first second third", "third second first", "second third first", "third first second"} {
+		h := open(t)
+		for h.tag = range strings.FieldsSeq(order) {
+			h.lines(runs[h.tag]...)
+		}
+		h.expectMetric("leader_state ops/demo leader", 1)
+		h.expectMetric("leader_state ops/demo lost", 0)
+		h.expectMetric("leader_last_evidence_timestamp_seconds ops/demo", float64(start.Unix()+50))
+		h.expectMetric("leader_last_acquired_timestamp_seconds ops/demo", float64(start.Unix()+41))
+		h.expectMetric("leader_last_loss_timestamp_seconds ops/demo etcd_timeout", float64(start.Unix()+35))
+		h.expectMetric("leader_last_loss_timestamp_seconds ops/demo network", -1)
+		h.exit()
+	}
+}
+
+func TestALineFromTheFutureHidesNoLaterOne(t *testing.T) {
+	h := open(t)
+	line := func(when time.Time, message string) []byte {
+		return chunks.Plain(when, "log", when.UTC().Format("I0102 15:04:05.000000 1 a.go:1] ")+message)
+	}
+	now := time.Now().Truncate(time.Second)
+	h.events(line(now.Add(20*time.Hour), acquireText), line(now.Add(20*time.Hour), lossText))
+	h.tag = "after the clock was set"
+	h.events(line(now, acquireText))
+	h.expectMetric("leader_state ops/demo leader", 1)
+	h.events(line(now, lossText))
+	h.expectMetric("leader_last_loss_timestamp_seconds ops/demo unknown", float64(now.Unix()))
+}
+
+func TestTimestampsOutliveTheProcessARestartAndAReload(t *testing.T) {
+	expectBoth := func(h *harness) {
+		t.Helper()
+		h.expectMetric("leader_last_acquired_timestamp_seconds ops/demo", float64(start.Unix()+1))
+		h.expectMetric("leader_last_loss_timestamp_seconds ops/demo etcd_timeout", float64(start.Unix()+7))
+	}
+	_, option := stateFile(t)
+	h := open(t, option)
+	h.lines(at(1, acquireText), at(6, errorText), at(7, lossText), at(8, `"Starting" version="v1.30.0"`))
+	h.exit()
+	h = open(t, option)
+	expectBoth(h)
+	h.stop()
+	expectBoth(open(t))
 }

@@ -1,0 +1,43 @@
+package pipeline
+
+import (
+	"github.com/fluentbitklog/fluent-bit-klog/internal/option"
+	"github.com/fluentbitklog/fluent-bit-klog/internal/stream"
+)
+
+// findStream returns the record's stream, or nil if it is new. It leaves the key in p.key.
+func (p *Pipeline) findStream(found *finding) *stream.Stream {
+	values := found.origin.StreamValues
+	p.key = stream.AppendKey(p.key[:0], found.Tag, values)
+	s := p.streams.Find(p.key)
+	if s != nil || !p.config.HasDefaultStreamKeys || len(values) <= option.FirstStreamKeys {
+		return s
+	}
+	length := len(p.key)
+	both := stream.AppendKey(p.key, found.Tag, values[:option.FirstStreamKeys])
+	p.key = both[:length]
+	return p.streams.Rekey(both[length:], p.key)
+}
+
+// useProcess returns a stream's process, which it adds if need be.
+func (p *Pipeline) useProcess(found *finding, s *stream.Stream, pid int64) *stream.Process {
+	if process := p.streams.Use(s, pid); process != nil {
+		return process
+	}
+	return p.streams.Admit(s, pid, sourceOf(found).Namespace)
+}
+
+// sourceOf names a record's writer by its keys, or else by its tag.
+func sourceOf(found *finding) Source {
+	source := found.Keys.Source()
+	if len(source.Namespace) == 0 || len(source.Container) == 0 {
+		namespace, container := stream.SourceInTag(found.Tag)
+		if len(source.Namespace) == 0 {
+			source.Namespace = namespace
+		}
+		if len(source.Container) == 0 {
+			source.Container = container
+		}
+	}
+	return source
+}

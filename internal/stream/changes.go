@@ -1,0 +1,86 @@
+package stream
+
+import "github.com/fluentbitklog/fluent-bit-klog/parser/election"
+
+// unsaved is what has changed since the last call of Changes.
+type unsaved struct {
+	isKept    bool
+	processes []*Process
+	forgotten []savedStream
+}
+
+func (u *unsaved) add(p *Process) {
+	if u.isKept && !p.isUnsaved {
+		p.isUnsaved, u.processes = true, append(u.processes, p)
+	}
+}
+
+func (u *unsaved) forget(p *Process) {
+	if u.isKept && p.election != nil {
+		saved := p.stream.saved()
+		saved.Forget = []int64{p.pid}
+		u.forgotten = append(u.forgotten, saved)
+	}
+}
+
+// HasChanges reports whether there is anything new to save.
+func (t *Table) HasChanges() bool { return len(t.unsaved.processes)+len(t.unsaved.forgotten) > 0 }
+
+// Changes returns what is new since the last call, or nil. Of room bytes for such
+// lines, the file has used some. What does not fit is left to the next Snapshot,
+// and then the result is not complete.
+func (t *Table) Changes(used, room int) (changes *Saved, complete bool) {
+	changes, complete = new(Saved), true
+	fits := func(bytes, urgency int) bool {
+		if used+bytes > room*(3+urgency)/(3+maxUrgency) {
+			complete = false
+			return false
+		}
+		used += bytes
+		return true
+	}
+	for _, saved := range t.unsaved.forgotten {
+		if fits(entryBytes+len(saved.Key), 0) {
+			changes.Streams = append(changes.Streams, saved)
+		}
+	}
+	for _, p := range t.unsaved.processes {
+		if p.isUnsaved = false; p.election != nil && fits(p.bytes, p.urgency()) {
+			saved := p.stream.saved()
+			saved.Processes = []savedProcess{p.saved()}
+			changes.Streams = append(changes.Streams, saved)
+		}
+	}
+	for _, l := range t.leases.unsaved {
+		if l.isUnsaved = false; fits(entryBytes+len(l.lease), urgencyOf(l.namespace, len(l.lastLosses) > 0)) {
+			changes.Leases = append(changes.Leases, l.saved())
+		}
+	}
+	t.leases.unsaved = nil
+	if t.unsaved = (unsaved{isKept: true}); changes.Streams == nil && changes.Leases == nil {
+		return nil, complete
+	}
+	return changes, complete
+}
+
+const maxUrgency = 3
+
+// urgencyOf gives the node's own changes, and then the ends of terms, room in the
+// state file that a flood of other changes cannot take.
+func urgencyOf(namespace string, termEnded bool) (urgency int) {
+	if isNode(namespace) {
+		urgency += 2
+	}
+	if termEnded {
+		urgency++
+	}
+	return urgency
+}
+
+func (p *Process) urgency() int {
+	termEnded := false
+	for _, state := range p.election.Leases() {
+		termEnded = termEnded || state == election.Lost || state == election.Stopped
+	}
+	return urgencyOf(p.namespace, termEnded)
+}

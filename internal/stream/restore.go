@@ -1,0 +1,169 @@
+package stream
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"net/url"
+	"slices"
+	"time"
+)
+
+// Restored is what a state file held.
+type Restored struct {
+	// IgnoredBytes counts the file's end from its first damaged change, as a power cut leaves it.
+	IgnoredBytes int
+
+	streams []*Stream // the longest unchanged first
+	leases  []savedLease
+}
+
+// replay is a state file, as far as it is read.
+type replay struct {
+	streams map[string]*Stream
+	places  map[*Stream]int // of each stream's last mention
+	count   int
+	leases  map[leaseLabels]savedLease
+}
+
+// Restore reads a state file of any version. Its first line is taken whole or not at all.
+func Restore(data []byte) (*Restored, error) {
+	r := replay{streams: make(map[string]*Stream), places: make(map[*Stream]int), leases: make(map[leaseLabels]savedLease)}
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	if err := r.readWhole(decoder); err != nil {
+		return nil, err
+	}
+	end := decoder.InputOffset()
+	for {
+		var changes Saved
+		if decoder.Decode(&changes) != nil || r.apply(&changes) != nil {
+			break
+		}
+		end = decoder.InputOffset()
+	}
+	return &Restored{
+		IgnoredBytes: len(bytes.TrimSpace(data[end:])),
+		streams:      slices.SortedFunc(maps.Values(r.streams), func(a, b *Stream) int { return r.places[a] - r.places[b] }),
+		leases:       slices.Collect(maps.Values(r.leases)),
+	}, nil
+}
+
+func (r *replay) readWhole(decoder *json.Decoder) error {
+	var line json.RawMessage
+	var header struct{ Version int }
+	if err := decoder.Decode(&line); err != nil {
+		return err
+	}
+	if err := json.Unmarshal(line, &header); err != nil {
+		return err
+	}
+	if header.Version < 1 || header.Version > stateVersion {
+		return fmt.Errorf("its format version is %d, and this release reads 1 to %d", header.Version, stateVersion)
+	}
+	var whole Saved
+	if err := json.Unmarshal(line, &whole); err != nil {
+		return err
+	}
+	for i := range whole.Streams {
+		whole.Streams[i].OldKey = whole.Streams[i].OldKey || header.Version == 1
+	}
+	if err := r.apply(&whole); err != nil {
+		return err
+	}
+	if len(r.streams) != len(whole.Streams) {
+		return errors.New("a stream has no process, or is listed twice")
+	}
+	return nil
+}
+
+func (r *replay) apply(line *Saved) error {
+	for _, saved := range line.Streams {
+		if err := r.applyStream(&saved); err != nil {
+			return err
+		}
+	}
+	for _, saved := range line.Leases {
+		r.leases[leaseLabels{saved.Namespace, saved.Name}] = saved
+	}
+	return nil
+}
+
+func (r *replay) applyStream(saved *savedStream) error {
+	key, err := url.QueryUnescape(saved.Key)
+	if err != nil {
+		return err
+	}
+	zone := time.Duration(saved.ZoneSeconds) * time.Second
+	if zone.Abs() > maxZoneOffset || slices.ContainsFunc(saved.Processes, func(p savedProcess) bool { return p.Election == nil }) {
+		return errors.New("a stream has an impossible zone, or a process with no election state")
+	}
+	s := r.streams[key]
+	if s == nil {
+		s = newStream(key)
+	}
+	s.SawHeader(saved.PID)
+	s.zoneOffset, s.hasOldKey = zone, saved.OldKey
+	for _, pid := range saved.Forget {
+		delete(s.processes, pid)
+	}
+	for _, p := range saved.Processes {
+		s.processes[p.PID] = p.restore(s)
+	}
+	r.count++
+	if r.streams[key], r.places[s] = s, r.count; len(s.processes) == 0 {
+		delete(r.streams, key)
+		delete(r.places, s)
+	}
+	return nil
+}
+
+func (saved *savedProcess) restore(s *Stream) *Process {
+	p := &Process{stream: s, pid: saved.PID, election: saved.Election, seenAt: saved.SeenAt, changedAt: saved.ChangedAt, restoredAt: saved.ChangedAt}
+	if p.namespaceGuessed = saved.Namespace == nil; p.namespaceGuessed {
+		tag, _, _ := bytes.Cut([]byte(s.key), []byte{0})
+		namespace, _ := SourceInTag(tag)
+		p.namespace = string(namespace)
+	} else {
+		p.namespace = namespaceNamed([]byte(*saved.Namespace))
+	}
+	return p
+}
+
+// Rekey gives a new key to the stream that a state file of version 1 holds under
+// an old one. It returns nil if there is no such stream.
+func (t *Table) Rekey(oldKey, key []byte) *Stream {
+	s := t.Find(oldKey)
+	if s == nil || !s.hasOldKey {
+		return nil
+	}
+	t.drop(s)
+	s.key, s.hasOldKey = string(key), false
+	t.cache.add(s)
+	for _, p := range s.processes {
+		t.unsaved.add(p)
+	}
+	return s
+}
+
+// Retain forgets the streams whose key keep refuses. A key starts with its tag, unless that is very long.
+func (t *Table) Retain(keep func(key string) bool) {
+	for _, s := range t.cache.inOrder() {
+		if !keep(s.key) {
+			t.drop(s)
+			t.open.abandon(s)
+			for _, p := range s.processes {
+				t.leases.withdraw(p)
+				p.election = nil
+			}
+		}
+	}
+}
+
+func (t *Table) drop(s *Stream) {
+	t.cache.remove(s)
+	for _, p := range s.processes {
+		t.unsaved.forget(p)
+	}
+}

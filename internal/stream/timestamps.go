@@ -1,0 +1,93 @@
+package stream
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/fluentbitklog/fluent-bit-klog/parser/election"
+	"github.com/fluentbitklog/fluent-bit-klog/plugin/metrics"
+)
+
+// timestamp is a gauge of a line's time. It has no series until there is such a line.
+type timestamp struct {
+	at     int64
+	series *metrics.Series
+}
+
+func (t *timestamp) raise(at int64) {
+	if supersedes(at, t.at) {
+		t.at = at
+		t.series.Set(float64(at) / microsPerSecond)
+	}
+}
+
+func (m *leaseMetrics) sawWin(l *leaseSeries, at int64) {
+	if l.lastWin.series == nil {
+		l.lastWin.series = m.budget.set.New(lastWinFamily, l.lease, l.namespace)
+	}
+	l.lastWin.raise(at)
+}
+
+func (m *leaseMetrics) sawLoss(l *leaseSeries, cause string, at int64) {
+	if l.lastLosses[cause] == nil {
+		l.lastLosses[cause] = &timestamp{series: m.budget.set.New(lastLossFamily, l.lease, cause, l.namespace)}
+	}
+	l.lastLosses[cause].raise(at)
+}
+
+// savedLease is a lease's timestamps in the state file. They are kept apart from
+// the processes, because an alert needs them after the process has gone.
+type savedLease struct {
+	Namespace  string           `json:"namespace,omitempty"`
+	Name       string           `json:"name"`
+	AcquiredAt int64            `json:"acquired_at,omitempty"`
+	LostAt     map[string]int64 `json:"lost_at,omitempty"` // by cause
+}
+
+func (l *leaseSeries) saved() savedLease {
+	saved := savedLease{Namespace: l.namespace, Name: l.lease, AcquiredAt: l.lastWin.at, LostAt: make(map[string]int64)}
+	for cause, loss := range l.lastLosses {
+		saved.LostAt[cause] = loss.at
+	}
+	return saved
+}
+
+func (s savedLease) latest() int64 {
+	return slices.Max(slices.AppendSeq([]int64{s.AcquiredAt}, maps.Values(s.LostAt)))
+}
+
+func newestFirst(a, b savedLease) int {
+	return cmp.Or(cmp.Compare(b.latest(), a.latest()), cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
+}
+
+func (m *leaseMetrics) savedTimestamps() []savedLease {
+	var all []savedLease
+	for _, l := range m.byLabels {
+		if saved := l.saved(); saved.latest() != 0 {
+			all = append(all, saved)
+		}
+	}
+	slices.SortFunc(all, newestFirst)
+	return all
+}
+
+// restoreTimestamps must follow the processes. Leases that none of those uses
+// get only half of their namespace's series, or they would keep all for ever.
+func (m *leaseMetrics) restoreTimestamps(all []savedLease) {
+	for _, saved := range slices.SortedFunc(slices.Values(all), newestFirst) {
+		a := m.budget.accountOf(namespaceNamed([]byte(saved.Namespace)))
+		if m.byLabels[leaseLabels{a.label, saved.Name}] == nil && a.leases >= a.maxLeases()/2 {
+			continue
+		}
+		l := m.lease(a.label, saved.Name)
+		if saved.AcquiredAt > l.lastWin.at {
+			m.sawWin(l, saved.AcquiredAt)
+		}
+		for cause, at := range saved.LostAt {
+			if known := l.lastLosses[cause]; (cause == unknownLabel || l.losses[election.Cause(cause)] != nil) && (known == nil || at > known.at) {
+				m.sawLoss(l, cause, at)
+			}
+		}
+	}
+}
