@@ -19,7 +19,7 @@ var causes = []struct {
 	{causeCanceled, []string{"context canceled"}},
 	{"etcd_leader", []string{"etcdserver: leader changed", "etcdserver: no leader", "possibly due to previous leader failure"}},
 	{"etcd_timeout", []string{"etcdserver: request timed out"}},
-	{"etcd_other", []string{"etcdserver: mvcc: database space exceeded", "etcdserver: too many requests", "etcd cluster is unavailable"}},
+	{"etcd_other", []string{"etcdserver: mvcc: database space exceeded", "etcdserver: too many requests", "etcd cluster is unavailable", "rpc error: code = Unavailable"}},
 	{"webhook", []string{"failed calling webhook"}},
 	{"forbidden", []string{"is forbidden: User", "cannot get resource", "cannot update resource"}},
 	{"unauthorized", []string{"Unauthorized", "the server has asked for the client to provide credentials"}},
@@ -31,10 +31,11 @@ var causes = []struct {
 	{"connection_refused", []string{"connection refused"}},
 	{"network", []string{
 		"i/o timeout", ": EOF", "unexpected EOF", "no route to host", "network is unreachable",
-		"connection reset by peer", "http2: client connection lost",
+		"connection reset by peer", "http2: client connection lost", "broken pipe",
 	}},
 	{"apiserver_timeout", []string{"the server was unable to return a response in the time allotted", "request did not complete within"}},
 	{"apiserver_unavailable", []string{"the server is currently unable to handle the request", "apiserver is shutting down", "an error on the server ("}},
+	{"bad_request", []string{"the server rejected our request"}},
 	{"client_timeout", []string{"Client.Timeout exceeded"}},
 	{causeDeadlineExceeded, []string{"context deadline exceeded"}},
 }

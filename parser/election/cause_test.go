@@ -13,7 +13,7 @@ var errorsByCause = map[Cause][]string{
 	"canceled":     {get + "context canceled", "client rate limiter Wait returned an error: context canceled"},
 	"etcd_leader":  {"etcdserver: leader changed", "rpc error: code = Unavailable desc = etcdserver: no leader", "etcdserver: request timed out, possibly due to previous leader failure"},
 	"etcd_timeout": {"etcdserver: request timed out"},
-	"etcd_other":   {"etcdserver: mvcc: database space exceeded", "etcdserver: too many requests", "client: etcd cluster is unavailable or misconfigured"},
+	"etcd_other":   {"rpc error: code = Unavailable desc = transport is closing", "etcdserver: mvcc: database space exceeded", "etcdserver: too many requests", "client: etcd cluster is unavailable or misconfigured"},
 	"webhook":      {`Internal error occurred: failed calling webhook "policy.example": Post "https://policy.ops.svc:443/check?timeout=3s": dial tcp 10.0.0.9:443: connect: connection refused`},
 	"forbidden": {
 		`leases.coordination.k8s.io "demo" is forbidden: User "system:anonymous" cannot list leases`,
@@ -31,6 +31,7 @@ var errorsByCause = map[Cause][]string{
 	"tls":                 {get + "tls: failed to verify certificate: x509: certificate has expired or is not yet valid", get + "net/http: TLS handshake timeout"},
 	"connection_refused":  {get + "dial tcp 10.96.0.1:443: connect: connection refused", get + "dial tcp 10.96.0.1:443: connect: connection refused - error from a previous attempt: unexpected EOF"},
 	"network": {
+		get + "write tcp 10.0.0.9:41822->10.96.0.1:443: write: broken pipe",
 		get + "dial tcp 10.96.0.1:443: i/o timeout", get + "EOF", "unexpected EOF", get + "connect: no route to host",
 		get + "connect: network is unreachable", get + "read: connection reset by peer", get + "http2: client connection lost",
 		"Get https://10.96.0.1/api/v1/namespaces/ops/configmaps/x509: EOF",
@@ -40,6 +41,7 @@ var errorsByCause = map[Cause][]string{
 		"Timeout: request did not complete within requested timeout - context deadline exceeded",
 	},
 	"apiserver_unavailable": {"the server is currently unable to handle the request", "apiserver is shutting down", `an error on the server ("") has prevented the request from succeeding`},
+	"bad_request":           {"the server rejected our request for an unknown reason (put leases.coordination.k8s.io demo)"},
 	"client_timeout":        {get + "net/http: request canceled (Client.Timeout exceeded while awaiting headers)", get + "context deadline exceeded (Client.Timeout exceeded while awaiting headers)"},
 	"deadline_exceeded": {
 		get + "context deadline exceeded", `Get "https://10.96.0.1/Unauthorized/x509:443": context deadline exceeded`,
@@ -98,6 +100,9 @@ func TestLeaseAndTimeoutInAnError(t *testing.T) {
 		{"Unauthorized (put leases.coordination.k8s.io demo)", leaseName{Short: "demo"}, 0},
 		{"Unauthorized (post leases.coordination.k8s.io)", leaseName{}, 0},
 		{`leases.coordination.k8s.io is forbidden: User "x"`, leaseName{}, 0},
+		{`leases.coordination.k8s.io "demo" is forbidden: User "x" cannot get resource "leases" in API group "coordination.k8s.io" in the namespace "ops"`, leaseName{Full: "ops/demo"}, 0},
+		{`configmaps "demo" is forbidden: User "x" cannot update resource "configmaps" in API group "" in the namespace "ops": RBAC: no role`, leaseName{Full: "ops/demo"}, 0},
+		{`leases.coordination.k8s.io "demo" is forbidden: unable to create new content`, leaseName{Short: "demo"}, 0},
 		{`leases.coordination.k8s.io "demo`, leaseName{}, 0},
 	} {
 		entry := parse(t, "E Failed to update lock: "+c.err)

@@ -33,7 +33,7 @@ func (m *message) lease() leaseName {
 	switch {
 	case m.captures[slotLease] != nil:
 		return leaseName{Full: string(m.captures[slotLease])}
-	case m.captures[slotName] != nil:
+	case m.captures[slotName] != nil || m.namePrefix != "":
 		return leaseName{Short: m.namePrefix + string(m.captures[slotName])}
 	case m.captures[slotObject] != nil:
 		return leaseOfObject(m.captures[slotObject])
@@ -41,7 +41,33 @@ func (m *message) lease() leaseName {
 	if full := leaseInURL(m.errorText()); full != "" {
 		return leaseName{Full: full}
 	}
+	if full := leaseInRefusal(m.errorText()); full != "" {
+		return leaseName{Full: full}
+	}
 	return leaseName{Short: leaseInStatus(m.errorText())}
+}
+
+// leaseInRefusal reads RBAC's `RESOURCE "NAME" is forbidden: ... in the namespace "NAMESPACE"`.
+func leaseInRefusal(err []byte) string {
+	before, rest, found := bytes.Cut(err, []byte(`" is forbidden: `))
+	if !found {
+		return ""
+	}
+	_, rest, _ = bytes.Cut(rest, []byte(` in the namespace "`))
+	namespace, _ := cutName(rest)
+	for _, resource := range [...]string{`leases.coordination.k8s.io "`, `configmaps "`, `endpoints "`} {
+		_, quoted, _ := bytes.Cut(before, []byte(resource))
+		if name, rest := cutName(quoted); len(namespace) > 0 && len(name) > 0 && len(rest) == 0 {
+			return string(namespace) + "/" + string(name)
+		}
+	}
+	return ""
+}
+
+// ranOut reports whether a loss line of client-go up to v0.17 says that a request
+// outlasted the deadline. Later versions say the like of every loss.
+func (m *message) ranOut() bool {
+	return bytes.HasPrefix(m.errorText(), []byte("failed to tryAcquireOrRenew context deadline exceeded"))
 }
 
 // leaseInURL finds /namespaces/NAMESPACE/RESOURCE/NAME, for any kind of lock.

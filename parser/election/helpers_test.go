@@ -119,9 +119,15 @@ type story struct {
 // JSON before each line, so that every rule is known to survive a restart.
 func tell(t *testing.T, stories []story) {
 	t.Helper()
+	tellAs(t, nil, stories)
+}
+
+func tellAs(t *testing.T, program *Program, stories []story) {
+	t.Helper()
 	for _, s := range stories {
 		t.Run(s.name, func(t *testing.T) {
 			p, restored := processIn(t, s.start), processIn(t, s.start)
+			p.Program = program
 			for _, scene := range s.scenes {
 				saved, revision := marshal(t, p), p.Revision()
 				got := observe(t, p, scene.seconds, scene.line)
@@ -132,6 +138,7 @@ func tell(t *testing.T, stories []story) {
 					t.Errorf("at %v s: saved state changed: %t, but revision changed: %t", scene.seconds, changed, revised)
 				}
 				restored = unmarshal(t, marshal(t, restored))
+				restored.Program = program
 				if again := observe(t, restored, scene.seconds, scene.line); again != got {
 					t.Errorf("at %v s, after a restore:\n got %s\nwant %s", scene.seconds, describe(again), describe(got))
 				}

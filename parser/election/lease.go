@@ -1,6 +1,7 @@
 package election
 
 import (
+	"cmp"
 	"strings"
 	"time"
 )
@@ -12,6 +13,8 @@ const (
 	// correctionLimit is how soon that line must follow a stop that was only
 	// presumed, to turn it into a loss.
 	correctionLimit = 5 * time.Second
+	// sameWinLimit is how far apart the lines of one win may be.
+	sameWinLimit = time.Minute
 )
 
 // lease is the state machine for one lease of one process. The JSON names are
@@ -20,14 +23,21 @@ type lease struct {
 	leaseName
 	State    State  `json:"state"`
 	Identity string `json:"identity,omitempty"`
+	Guessed  bool   `json:"guessed,omitempty"` // the name is the program's usual one, and no line has given it
+	Lapses   bool   `json:"lapses,omitempty"`  // a start-up lock
+
+	ChangedAt instant `json:"changed_at,omitempty"`
+	ChangedBy kindSet `json:"changed_by,omitempty"` // the lines of that second, which tells one that is read again
 
 	AttemptedAt    instant `json:"attempted_at,omitempty"`
 	AcquiredAt     instant `json:"acquired_at,omitempty"`
+	LeadingAt      instant `json:"leading_at,omitempty"`       // the first sign of a term whose win was not seen
 	CanceledAt     instant `json:"canceled_at,omitempty"`      // a request was canceled: a sign of shutdown
 	PresumedStopAt instant `json:"presumed_stop_at,omitempty"` // Stopped, by a line that a loss prints too
 	RenewFailedAt  instant `json:"renew_failed_at,omitempty"`
 
-	Failures failures `json:"failures,omitzero"`
+	Failures  failures `json:"failures,omitzero"`
+	Backdated failures `json:"backdated_failures,omitzero"` // see admitLate
 }
 
 // failures is the latest run of failed renewals. It outlives an inferred
@@ -37,6 +47,13 @@ type failures struct {
 	Last    instant       `json:"last_at,omitempty"`
 	Cause   Cause         `json:"cause,omitempty"` // the first informative one
 	Timeout time.Duration `json:"request_timeout_ns,omitempty"`
+	// Interrupted is set if a program has started since the last error.
+	Interrupted bool `json:"interrupted,omitempty"`
+}
+
+func (f *failures) add(s *step) {
+	f.Cause = cmp.Or(f.Cause, s.cause)
+	f.Last, f.Timeout, f.Interrupted = max(f.Last, s.now), max(f.Timeout, s.timeout), false
 }
 
 // step is one message, and what its process knows, as a lease needs them.
@@ -45,32 +62,32 @@ type step struct {
 	now      instant
 	cause    Cause
 	timeout  time.Duration
-	deadline time.Duration
-	shutdown bool // the process has said that it is shutting down
+	window   time.Duration // see Process.window
+	ranOut   bool          // the message itself says that the deadline passed
+	shutdown bool          // the process has said that it is shutting down
 }
 
 // hasShortName reports whether the lease is called name, in any namespace.
 func (n leaseName) hasShortName(name string) bool {
-	return name != "" && (n.Short == name || n.Full[strings.IndexByte(n.Full, '/')+1:] == name)
+	return name != "" && n.shortName() == name
 }
 
-// window is the silence after which failing renewals must have recovered:
-// a round that fails says so within the deadline.
-func (l *lease) window(deadline time.Duration) time.Duration {
-	return max(deadline, 2*l.Failures.Timeout) * 3 / 2
+func (n leaseName) shortName() string {
+	return cmp.Or(n.Short, n.Full[strings.IndexByte(n.Full, '/')+1:])
 }
 
 // failuresCount reports whether the last run of failures still bears on s.
 func (l *lease) failuresCount(s *step) bool {
-	limit := l.window(s.deadline)
+	limit := s.window
 	if s.kind == renewFailed {
 		limit = max(limit, noRecoveryLimit)
 	}
 	return s.now.within(limit, l.Failures.Last)
 }
 
-func (l *lease) hasRecovered(s *step) bool {
-	return l.State == RenewalFailing && !l.failuresCount(s)
+// reset forgets the term, and keeps what outlasts one.
+func (l *lease) reset(state State) {
+	*l = lease{leaseName: l.leaseName, Guessed: l.Guessed, ChangedAt: l.ChangedAt, ChangedBy: l.ChangedBy, State: state}
 }
 
 // apply moves the lease on by one message, and returns the message's event.
@@ -78,15 +95,16 @@ func (l *lease) apply(s *step) Event {
 	switch s.kind {
 	case attempt:
 		// An earlier term ended, seen or not, and this may be a new process.
-		*l = lease{leaseName: l.leaseName, State: Candidate, AttemptedAt: s.now}
+		l.reset(Candidate)
+		l.AttemptedAt = s.now
 		return EventAttempt
 	case standby:
 		if l.State != Candidate {
-			*l = lease{leaseName: l.leaseName, State: Candidate}
+			l.reset(Candidate)
 		}
 		return EventStandby
 	case acquired:
-		if l.State != Leader {
+		if l.State != Leader || !s.now.within(sameWinLimit, l.AcquiredAt) {
 			l.lead(s.now)
 		}
 		return EventAcquired
@@ -97,9 +115,10 @@ func (l *lease) apply(s *step) Event {
 		return EventAcquired
 	case renewed:
 		if !l.State.Leading() {
-			l.AcquiredAt = 0
+			l.lead(0)
+			l.LeadingAt = s.now
 		}
-		l.lead(l.AcquiredAt)
+		l.State, l.Failures, l.CanceledAt = Leader, failures{}, 0
 		return EventRenewed
 	case lockError, fastPathError:
 		l.fail(s)
@@ -113,6 +132,10 @@ func (l *lease) apply(s *step) Event {
 		}
 		return EventStandby
 	case releaseError:
+		if l.State == RenewalFailing && !l.isShuttingDown(s) && s.cause != causeCanceled {
+			l.State, l.Failures.Cause = Lost, cmp.Or(l.Failures.Cause, s.cause)
+			return EventLost
+		}
 		if l.State == Unknown || l.State.Leading() {
 			l.State = Stopped
 		}
@@ -134,7 +157,13 @@ func (l *lease) apply(s *step) Event {
 }
 
 func (l *lease) lead(since instant) {
-	*l = lease{leaseName: l.leaseName, Identity: l.Identity, State: Leader, AcquiredAt: since}
+	identity := l.Identity
+	l.reset(Leader)
+	l.Identity, l.AcquiredAt = identity, since
+}
+
+func (l *lease) isShuttingDown(s *step) bool {
+	return s.shutdown || s.now.within(s.window, l.CanceledAt)
 }
 
 // fail takes an error, which acquiring and renewing print alike.
@@ -150,20 +179,16 @@ func (l *lease) fail(s *step) {
 	if s.shutdown && l.State != RenewalFailing { // handing the lease back, not renewing it
 		return
 	}
-	if l.State == Leader || !l.failuresCount(s) {
+	if !l.failuresCount(s) {
 		l.Failures = failures{}
 	}
 	if l.State == Leader || s.kind == fastPathError || s.kind == endOfTerm {
 		l.State = RenewalFailing
 	}
-	f := &l.Failures
-	if f.First == 0 && l.State == RenewalFailing {
-		f.First = s.now
+	if l.Failures.First == 0 && l.State == RenewalFailing {
+		l.Failures.First = s.now
 	}
-	if f.Cause == "" {
-		f.Cause = s.cause
-	}
-	f.Last, f.Timeout = max(f.Last, s.now), max(f.Timeout, s.timeout)
+	l.Failures.add(s)
 }
 
 // end takes a message that says that the term, or the campaign, is over.
@@ -174,7 +199,7 @@ func (l *lease) end(s *step) {
 	if l.State == Lost {
 		return
 	}
-	shutdown := s.shutdown || s.now.within(l.window(s.deadline), l.CanceledAt)
+	shutdown := l.isShuttingDown(s)
 	next := Stopped
 	switch s.kind {
 	case renewFailed:
@@ -200,6 +225,9 @@ func (l *lease) end(s *step) {
 	}
 	if next == Lost && !l.failuresCount(s) {
 		l.Failures = failures{}
+	}
+	if next == Lost && s.ranOut {
+		l.Failures.Cause = cmp.Or(l.Failures.Cause, causeDeadlineExceeded)
 	}
 	l.State = next
 }

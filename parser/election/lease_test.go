@@ -30,7 +30,7 @@ func TestTransitions(t *testing.T) {
 		{"X S X X X X", "F leaderelection lost"},
 		{"S S S X X S", "W leader election lost"},
 		{"S S S S X S", `I "Requested to terminate, exiting"`},
-		{"S C S S X S", "E Failed to release lock: Unauthorized"},
+		{"S C S X X S", "E Failed to release lock: Unauthorized"},
 		{"U C L F X S", "I new leader elected: b_2"},
 		{"U C L F X S", shutdownLine},
 	} {
@@ -59,6 +59,7 @@ func TestOnlyFailingRenewalsRecover(t *testing.T) {
 }
 
 func TestTerms(t *testing.T) {
+	const ranOutLine = "I failed to renew lease ops/demo: failed to tryAcquireOrRenew context deadline exceeded"
 	tell(t, []story{
 		{"won and lost", Unknown, []scene{
 			{0, ordinaryLine, "unknown"},
@@ -93,7 +94,16 @@ func TestTerms(t *testing.T) {
 			{5, "I successfully renewed lease ops/demo", "leader event=renewed from=candidate"},
 			{9, lossLine, "lost event=lost from=leader"},
 		}},
-		{"a clock that goes back gives no duration", Leader, []scene{{-5, lossLine, "lost event=lost from=leader"}}},
+		{"a failed release ends failing renewals", RenewalFailing, []scene{
+			{12, "E Failed to release lock: Unauthorized", "lost event=lost from=renewal_failing cause=etcd_timeout tenure=11s failing=10s"},
+		}},
+		{"an old loss line gives the only cause", Leader, []scene{
+			{9, ranOutLine, "lost event=lost from=leader cause=deadline_exceeded tenure=8s"},
+			{9, "F leaderelection lost", "lost event=lost cause=deadline_exceeded"},
+		}},
+		{"and displaces no other", RenewalFailing, []scene{
+			{9, ranOutLine, "lost event=lost from=renewal_failing cause=etcd_timeout tenure=8s failing=7s"},
+		}},
 		{"joined during the trouble", Unknown, []scene{
 			{0, errorLine, "unknown event=error cause=etcd_timeout"},
 			{1, ordinaryLine, "unknown"},
@@ -133,6 +143,10 @@ func TestShutdownIsNoLoss(t *testing.T) {
 		{"the deadline passed in spite of a marker", RenewalFailing, []scene{
 			{4, shutdownLine, ""},
 			{12, "I failed to renew lease ops/demo: context deadline exceeded", "lost event=lost from=renewal_failing cause=etcd_timeout tenure=11s failing=10s"},
+		}},
+		{"a failed release after a marker", RenewalFailing, []scene{
+			{4, shutdownLine, ""},
+			{5, "E Failed to release lock: Unauthorized", "stopped event=error from=renewal_failing cause=unauthorized tenure=4s"},
 		}},
 		{"a marker does not outlive its process", Leader, []scene{
 			{4, shutdownLine, ""}, {10, attemptLine, ""}, {11, acquiredLine, ""},

@@ -12,12 +12,22 @@ var (
 	worth = [...]int{Unknown: 0, Stopped: 0, Lost: 0, Candidate: 1, Leader: 2, RenewalFailing: 2}
 )
 
+// What a Process and each of its leases take, rounded up, without their names.
+const processBytes, leaseBytes = 192, 256
+
+// Size estimates the bytes that the process holds. Names, identities and the
+// number of leases have limits, which keep it under 256 KiB.
+func (p *Process) Size() int { return processBytes + len(p.Identity) + p.size }
+
 // changed must follow every change to p.leases.
 func (p *Process) changed() {
 	p.revision++
-	p.foremost, p.held = 0, 0
+	p.foremost, p.held, p.timed, p.size = 0, 0, false, cap(p.leases)*leaseBytes
 	for i := range p.leases {
-		state := p.leases[i].State
+		l := &p.leases[i]
+		state := l.State
+		p.timed = p.timed || state == RenewalFailing || state == Leader && l.Lapses
+		p.size += len(l.Full) + len(l.Short) + len(l.Identity)
 		if state.Leading() {
 			p.held++
 		}
@@ -31,13 +41,15 @@ func (p *Process) changed() {
 func (p *Process) leaseFor(m *message) *lease {
 	if full := m.captures[slotLease]; full != nil { // spares most messages an allocation
 		for i := range p.leases {
-			if l := &p.leases[i]; l.Full == string(full) && l.Short == "" {
+			if l := &p.leases[i]; l.Full == string(full) && l.Short == "" && !l.Guessed {
 				return l
 			}
 		}
 	}
 	name := m.lease()
 	if name != (leaseName{}) {
+		p.tellByLease(name)
+		p.correctGuess(name)
 		return p.leaseCalled(name)
 	}
 	switch {
@@ -49,6 +61,19 @@ func (p *Process) leaseFor(m *message) *lease {
 		return p.lastToFail()
 	}
 	return nil
+}
+
+// correctGuess takes the first name that a line gives for that of a lease which has only its usual one.
+func (p *Process) correctGuess(name leaseName) {
+	if len(p.leases) != 1 || !p.leases[0].Guessed {
+		return
+	}
+	l := &p.leases[0]
+	if name.Full == "" && l.hasShortName(name.Short) {
+		return // the namespace is still a guess
+	}
+	l.leaseName, l.Guessed = name, false
+	p.changed()
 }
 
 func (p *Process) leaseCalled(name leaseName) *lease {

@@ -6,7 +6,8 @@ import (
 	"github.com/fluentbitklog/fluent-bit-klog/parser"
 )
 
-// kind is what a message means to the state machine.
+// kind is what a message means to the state machine. State files hold these
+// numbers, so a new one goes last.
 type kind uint8
 
 const (
@@ -38,6 +39,14 @@ const (
 	deadlineSet
 )
 
+// endsTerm reports whether k leaves no lease leading.
+func (k kind) endsTerm() bool {
+	return k == renewFailed || k == releaseError || k == stoppedLeading || k == programLost || k == programEnded || k == programStopped
+}
+
+// beginsAnew reports whether k is logged only outside a term or at its start.
+func (k kind) beginsAnew() bool { return k == attempt || k == standby || k == acquired }
+
 // wording is one way in which a kind of message is logged. See slots for the
 // placeholders. A pair named "lock" gives the lease, and the entry's error
 // gives <err>, without being listed.
@@ -52,8 +61,15 @@ type wording struct {
 	named bool
 	// owns is the only well-known lease that a start marker may reset.
 	owns string
-	// namePrefix turns <name> into the name of the lease.
+	// manager marks a start marker that a running program may print again.
+	manager bool
+	// namePrefix and <name>, if there is one, make the name of the lease.
 	namePrefix string
+
+	// A program's wordings are read in any process, unless they are its own.
+	// Its start markers tell which program logs, and so does a wording that tells.
+	own, tells bool
+	program    *Program // set for those three
 }
 
 const (
@@ -129,23 +145,27 @@ var commonWordings = []wording{
 	{kind: programEnded, text: "migration leaderelection lost/stopped"},
 	{kind: programStopped, text: "Requested to terminate. Exiting."},
 	{kind: programStopped, text: "Requested to terminate, exiting"},
-	{kind: processStarted, text: "Version: <version>", file: "controllermanager.go", when: outsideK3s, owns: controllerManagerLease},
-	{kind: processStarted, text: "Version: <version>", when: namesRelease}, // also CSI sidecars
-	{kind: processStarted, text: "Starting", pairs: []string{"version=v<version>"}, when: namesRelease, owns: controllerManagerLease},
-	{kind: processStarted, text: "Starting Kubernetes Scheduler version <version>", owns: schedulerLease},
-	{kind: processStarted, text: "Starting Kubernetes Scheduler", pairs: []string{"version=<version>"}, owns: schedulerLease},
 	{kind: deadlineSet, text: `FLAG: --leader-elect-renew-deadline="<duration>"`},
 	{kind: deadlineSet, text: `FLAG: --leader-election-renew-deadline="<duration>"`},
 
-	// controller-runtime
+	// Start markers that do not tell the program, as CSI sidecars' and cert-manager's up to 1.12
+	{kind: processStarted, text: "Version: <version>", when: namesRelease},
+	{kind: processStarted, text: "Version", pairs: []string{"version=<version>"}, when: namesRelease},
+	{kind: processStarted, text: "Starting", pairs: []string{"version=v<version>"}, when: namesRelease, owns: controllerManagerLease},
+	{kind: processStarted, text: "starting controller", pairs: []string{"version=<version>"}, when: namesRelease, named: true},
+
+	// controller-runtime and operator-sdk
 	{kind: programLost, text: "problem running manager", pairs: []string{electionLost}, named: true},
 	{kind: programLost, text: "problem running manager: leader election lost"},
 	{kind: programLost, text: "Failed to run manager", pairs: []string{electionLost}},
+	{kind: programLost, text: "failed to start manager", pairs: []string{electionLost}, named: true},
+	{kind: programLost, text: "Failed to start manager", pairs: []string{electionLost}, named: true},
+	{kind: programLost, text: "Manager exited non-zero", pairs: []string{electionLost}, named: true},
 	{kind: programLost, text: "unable to start manager", pairs: []string{electionLost}},
 	{kind: programLost, text: "unable to run manager", pairs: []string{electionLost}},
 	{kind: programStopped, text: "error received after stop sequence was engaged", pairs: []string{electionLost}, named: true},
-	{kind: processStarted, text: "starting manager", named: true},
-	{kind: processStarted, text: "Starting manager"},
+	{kind: processStarted, text: "starting manager", named: true, manager: true},
+	{kind: processStarted, text: "Starting manager", manager: true},
 
 	// client-go's example, which many programs copy
 	{kind: programEnded, text: "leader lost: <identity>"},

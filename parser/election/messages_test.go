@@ -102,11 +102,14 @@ var programSamples = []sample{
 	{processStarted, "", "I(controllermanager.go) Version: v1.18.8"},
 	{processStarted, "", "I(server.go) Version: v1.16.15"},
 	{processStarted, "", `I "Starting" version="v1.34.3"`},
+	{processStarted, "", `I(controllermanager.go) "Starting" version="v1.34.3"`},
 	{processStarted, "", "I Starting Kubernetes Scheduler version v1.19.16"},
 	{processStarted, "", `I "Starting Kubernetes Scheduler" version="v1.34.3"`},
 	{deadlineSet, "deadline=1m47s", `I FLAG: --leader-elect-renew-deadline="1m47s"`},
 	{deadlineSet, "deadline=40s", `I FLAG: --leader-election-renew-deadline="40s"`},
 	{processStarted, "", "I Cluster Autoscaler 1.30.1"},
+	{shutdownBegan, "", "I Received signal, attempting cleanup"},
+	{programStopped, "", "I Cleaned up, exiting..."},
 
 	// controller-runtime
 	{programLost, "", "2026-03-10T09:00:00Z\tERROR\tsetup\tproblem running manager\t" + `{"error": "leader election lost"}`},
@@ -120,6 +123,16 @@ var programSamples = []sample{
 	{programLost, "", "F problem running manager: leader election lost"},
 	{programLost, "", `E "unable to start manager" err="leader election lost"`},
 	{programLost, "", `E "unable to run manager" err="leader election lost"`},
+	{programLost, "", `E "msg"="failed to start manager" "error"="leader election lost" "logger"="setup"`},
+	{programLost, "", `E "Failed to start manager" err="leader election lost"`},
+	{programLost, "", "2026-03-10T09:00:00.866Z\tERROR\tcmd\tManager exited non-zero\t" + `{"error": "leader election lost"}`},
+
+	// istiod, cilium and Longhorn
+	{programEnded, "name=istio-leader", "2026-03-10T09:00:00.1Z\tinfo\tleader election lock lost: istio-leader"},
+	{programLost, "", "2026-03-10T09:00:00.1Z\tinfo\tLeader election cycle 1 lost. Trying again"},
+	{programEnded, "", logrusInfo + `msg="Leader election lost" operator-id=a-1`},
+	{programEnded, "name=longhorn-manager-webhook-lock identity=node-a", logrusInfo + `msg="Webhook leader lost: node-a"`},
+	{programEnded, "name=longhorn-manager-upgrade-lock identity=node-a", logrusInfo + `msg="Upgrade leader lost: node-a"`},
 
 	// library-go
 	{programEnded, "", "W leader election lost"},
@@ -137,6 +150,7 @@ var programSamples = []sample{
 	{processStarted, "", `I "starting cert-manager controller" logger="cert-manager.controller" version="1.19.1" git_commit="a22e21e"`},
 	{processStarted, "", `I "starting cert-manager ca-injector" version="1.19.1"`},
 	{processStarted, "", `I cert-manager "msg"="starting controller"  "git-commit"="614438a" "version"="v1.5.3"`},
+	{programStopped, "", `I "cert-manager/controller: control loops exited"`},
 
 	// CSI sidecars
 	{becameLeader, "", "I became leader, starting"},
@@ -153,6 +167,8 @@ var programSamples = []sample{
 	{newLeader, "", `I "New leader elected" identity=""`},
 	{newLeader, "holder=b-2", "I new leader elected: b-2"},
 	{shutdownBegan, "", `I "Received SIGTERM, shutting down"`},
+	{shutdownBegan, "", `I(sigterm.go) "Received SIGTERM, shutting down"`},
+	{programStopped, "", `I(sigterm.go) "Exiting" code=0`},
 	{processStarted, "", `I "Starting NGINX Ingress controller"`},
 	{programEnded, "identity=a_1", "I leader lost: a_1"},
 	{programEnded, "identity=a_1", `I "Leader lost" identity="a_1"`},
@@ -180,6 +196,8 @@ var programSamples = []sample{
 	{newLeader, "holder=node-b", slogInfo + `"msg":"new leader elected","id":"node-b"}`},
 	{processStarted, "", logrusInfo + `msg="Starting kube-vip.io [v0.6.4]"`},
 	{processStarted, "", logrusInfo + `msg=kube-vip.io version=v1.0.0 build=8409073`},
+	{shutdownBegan, "", logrusInfo + `msg="Received termination, signaling cluster shutdown"`},
+	{shutdownBegan, "", logrusInfo + `msg="Received kube-vip termination, signaling shutdown"`},
 
 	// k3s and Rancher
 	{programLost, "name=k3s-etcd", `time="2026-03-10T09:00:00Z" level=fatal msg="leaderelection lost for k3s-etcd"`},
@@ -191,14 +209,15 @@ const libraryGoTimings = "I The leader election gives 4 retries and allows for 3
 	"Worst non-graceful lease acquisition is 2m43s. Worst graceful lease acquisition is {26s}."
 
 func TestEveryWordingHasASample(t *testing.T) {
-	sampled := map[*wording]bool{}
+	sampled := map[string]bool{}
+	key := func(w *wording) string { return fmt.Sprint(w.kind, w.text, w.pairs, w.file) }
 	for _, s := range slices.Concat(clientGo, programSamples) {
 		if r := rules.Find(parse(t, s.line)); r != nil {
-			sampled[r.Means] = true
+			sampled[key(r.Means)] = true
 		}
 	}
 	for _, w := range allWordings() {
-		if !sampled[w] {
+		if !sampled[key(&w)] {
 			t.Errorf("no sample reaches the row %q %q", w.text, w.pairs)
 		}
 	}

@@ -3,7 +3,6 @@ package election
 import (
 	"cmp"
 	"iter"
-	"slices"
 	"time"
 
 	"github.com/fluentbitklog/fluent-bit-klog/internal/match"
@@ -14,20 +13,28 @@ import (
 // controller-runtime.
 const DefaultRenewDeadline = 10 * time.Second
 
-// Process is the election state of one process. The zero value is ready to
-// use. Entries must be observed in the order in which they were logged.
+// Process is the election state of one process. The zero value is ready to use.
+// Entries should be observed in the order in which they were logged: one that is
+// older than a lease's latest change, or is observed again, does not change it.
 type Process struct {
 	// RenewDeadline is assumed unless the process logs its own.
-	// Zero means DefaultRenewDeadline.
+	// Zero means the program's, or else DefaultRenewDeadline.
 	RenewDeadline time.Duration
+	// Program is the program that logs. If it is nil, the process's start line or lease may tell.
+	Program *Program
+	// NoInference keeps the lines that only a leader logs from setting a state.
+	NoInference bool
 
 	facts
+	told     *Program // named by Told
 	leases   []lease
 	revision uint64
 
 	// Derived from leases, so that an ordinary entry needs no loop.
 	foremost int // index of the lease that ordinary entries report
 	held     int
+	timed    bool // the time alone may change a lease
+	size     int
 }
 
 // facts is what a process has said about itself as a whole. The JSON names are
@@ -36,33 +43,49 @@ type facts struct {
 	Deadline time.Duration `json:"renew_deadline_ns,omitempty"`
 	// DeadlineIsNew holds until the next election message. Flags are logged
 	// before the start marker, which must not take them for the last run's.
-	DeadlineIsNew bool   `json:"renew_deadline_is_new,omitempty"`
-	Shutdown      bool   `json:"shutting_down,omitempty"`
-	Identity      string `json:"identity,omitempty"`
+	DeadlineIsNew bool    `json:"renew_deadline_is_new,omitempty"`
+	Shutdown      bool    `json:"shutting_down,omitempty"`
+	Identity      string  `json:"identity,omitempty"`
+	StartedAt     instant `json:"started_at,omitempty"`
+	Told          string  `json:"program,omitempty"` // by its own lines
 }
 
 // Observe takes the process's next entry, logged at the given time.
 func (p *Process) Observe(entry *parser.Entry, at time.Time) Status {
-	if r := rules.Find(entry); r != nil {
+	now := instant(at.UnixMicro())
+	if r := rules.Find(entry); r != nil && (!r.Means.own || r.Means.program == p.program()) {
 		m := read(r, entry)
-		return p.observeMessage(&m, instant(at.UnixMicro()))
+		before := p.facts
+		status := p.observeMessage(&m, now)
+		if p.facts != before {
+			p.revision++
+		}
+		return status
 	}
-	return p.Advance(at)
+	if p.held == 0 || p.program().embeds {
+		if l, inferred := p.inferLeader(entry, now); inferred {
+			status := p.statusOf(l)
+			status.Inferred = true
+			return status
+		}
+	}
+	if !p.timed {
+		return p.Status()
+	}
+	if startupLines.Find(entry) != nil {
+		p.suspectRestart(now)
+	}
+	return p.advance(now)
 }
 
 // Advance takes a line of the process that is known to say nothing of an
 // election. Its time may still show that failing renewals have recovered.
-func (p *Process) Advance(at time.Time) Status {
-	if p.held > 0 && p.leases[p.foremost].State == RenewalFailing {
-		return p.recoverOne(instant(at.UnixMicro()))
-	}
-	return p.Status()
-}
+func (p *Process) Advance(at time.Time) Status { return p.advance(instant(at.UnixMicro())) }
 
 // Status returns the present standing. Of several leases it reports the first
 // that is RenewalFailing, or else Leader, Lost, Candidate or Stopped.
 func (p *Process) Status() Status {
-	if len(p.leases) == 0 || p.leases[p.foremost].State == Unknown {
+	if !p.hasState() {
 		return Status{}
 	}
 	return p.statusOf(&p.leases[p.foremost])
@@ -82,23 +105,22 @@ func (p *Process) Leases() iter.Seq2[string, State] {
 // Revision grows whenever what MarshalJSON writes changes.
 func (p *Process) Revision() uint64 { return p.revision }
 
+func (p *Process) hasState() bool { return len(p.leases) > 0 && p.leases[p.foremost].State != Unknown }
+
 func (p *Process) statusOf(l *lease) Status {
 	return Status{State: l.State, Lease: l.Full, Leases: len(p.leases), Held: p.held}
 }
 
-func (p *Process) deadline() time.Duration {
-	return cmp.Or(p.Deadline, p.RenewDeadline, DefaultRenewDeadline)
-}
+func (p *Process) identityIn(l *lease) string { return cmp.Or(l.Identity, p.Identity) }
 
-// recoverOne reports one recovery at most, as an entry has room for one change.
+// advance reports one recovery at most, as an entry has room for one change.
 // Another lease's shows on the next entry.
-func (p *Process) recoverOne(now instant) Status {
-	for i := range p.leases {
-		if l := &p.leases[i]; l.hasRecovered(&step{now: now, deadline: p.deadline()}) {
-			l.State = Leader
-			p.changed()
+func (p *Process) advance(now instant) Status {
+	for i := 0; p.timed && i < len(p.leases); i++ {
+		l := &p.leases[i]
+		if l.State.Leading() && p.passTime(l, &step{now: now, window: p.window(l)}) {
 			status := p.statusOf(l)
-			status.Event, status.Identity = EventRecovered, cmp.Or(l.Identity, p.Identity)
+			status.Event, status.Identity = EventRecovered, p.identityIn(l)
 			status.Changed, status.From, status.Inferred = true, RenewalFailing, true
 			return status
 		}
@@ -106,36 +128,49 @@ func (p *Process) recoverOne(now instant) Status {
 	return p.Status()
 }
 
-func (p *Process) observeMessage(m *message, now instant) Status {
-	before := p.facts
-	defer func() {
-		if p.facts != before {
-			p.revision++
-		}
-	}()
+// passTime applies what the time of s alone shows, and reports whether that is a recovery.
+func (p *Process) passTime(l *lease, s *step) (recovered bool) {
+	switch silent := l.State == RenewalFailing && s.now > l.Failures.Last && !l.failuresCount(s); {
+	case silent && l.Failures.Interrupted:
+		l.reset(Unknown)
+		p.StartedAt = s.now
+	case silent:
+		l.State, recovered = Leader, true
+	case l.hasLapsed(s.now):
+		l.reset(Unknown)
+	default:
+		return false
+	}
+	l.mark(s.now)
+	p.changed()
+	return recovered
+}
 
+func (p *Process) observeMessage(m *message, now instant) Status {
 	switch m.kind {
 	case processStarted:
-		p.restart(m)
-		return Status{}
+		return p.restart(m, now)
 	case shutdownBegan:
-		p.Shutdown = true
-		return p.recoverOne(now)
+		p.tell(m.program)
+		p.Shutdown = p.Shutdown || !p.program().drains && !p.isPast(now)
+		return p.advance(now)
 	case deadlineSet:
-		p.Deadline, p.DeadlineIsNew = m.deadline(), true
-		return p.recoverOne(now)
+		if !p.isPast(now) {
+			p.Deadline, p.DeadlineIsNew = m.deadline(), true
+		} else if p.Deadline == 0 {
+			p.Deadline = m.deadline()
+		}
+		p.suspectRestart(now)
+		return p.advance(now)
 	}
 
 	p.DeadlineIsNew = false
-	if identity := m.captures[slotIdentity]; identity != nil {
-		p.Identity = string(identity)
-	}
-	s := step{kind: m.kind, now: now, cause: causeOf(m.errorText()), timeout: m.timeout(), deadline: p.deadline(), shutdown: p.Shutdown}
+	s := step{kind: m.kind, now: now, cause: causeOf(m.errorText()), timeout: m.timeout(), shutdown: p.Shutdown, ranOut: m.ranOut()}
 	var status Status
 	if l := p.leaseFor(m); l != nil {
-		status = p.applyTo(l, m, &s)
-	} else if status = p.unattributed(&s); status.Event == "" {
-		return p.recoverOne(now)
+		status = p.observeLease(l, m, &s)
+	} else if status = p.unattributed(m, &s); status.Event == "" {
+		return p.advance(now)
 	}
 
 	if status.Event == EventError {
@@ -147,54 +182,12 @@ func (p *Process) observeMessage(m *message, now instant) Status {
 	return status
 }
 
-func (p *Process) applyTo(l *lease, m *message, s *step) Status {
-	before := *l
-	inferred := l.hasRecovered(s)
-	if inferred {
-		l.State = Leader
-	}
-	from := l.State
-	event := l.apply(s)
-
-	if event == EventAttempt || event == EventStandby && from != Candidate {
-		p.Shutdown = false
-		if from != Unknown { // perhaps a new process, with a new identity
-			p.Identity = ""
-		}
-	}
-	if m.captures[slotIdentity] != nil {
-		l.Identity = p.Identity
-	}
-	if *l != before {
-		p.changed()
-	}
-
-	status := p.statusOf(l)
-	status.Event, status.Inferred, status.Identity = event, inferred, cmp.Or(l.Identity, p.Identity)
-	if event == EventLost {
-		status.Cause = l.Failures.Cause
-	}
-	if l.State == from {
-		from = before.State // the recovery is the only change, if there is one
-	}
-	if l.State == from {
-		return status
-	}
-	status.Changed, status.From = true, from
-	switch {
-	case l.State == Leader && from == Candidate:
-		status.Wait = s.now.since(before.AttemptedAt)
-	case l.State == Lost:
-		status.Tenure, status.Failing = s.now.since(l.AcquiredAt), s.now.since(l.Failures.First)
-	case l.State == Stopped:
-		status.Tenure = s.now.since(l.AcquiredAt)
-	}
-	return status
-}
-
 // unattributed reports a message whose lease is not known. It changes no state,
 // and has no event if that would depend on the lease's state.
-func (p *Process) unattributed(s *step) Status {
+func (p *Process) unattributed(m *message, s *step) Status {
+	if identity := m.captures[slotIdentity]; identity != nil {
+		p.Identity = string(identity)
+	}
 	status := p.Status()
 	status.Lease, status.Identity = "", p.Identity
 	switch s.kind {
@@ -203,36 +196,11 @@ func (p *Process) unattributed(s *step) Status {
 	case newLeader:
 		status.Event = EventObserved
 	case programStopped:
-		p.Shutdown = true // so that each lease's own last line is no loss
+		p.Shutdown = p.Shutdown || !p.isPast(s.now) // so that each lease's own last line is no loss
 	case heldByOther:
 		if status.Event = EventStandby; p.held == len(p.leases) {
 			status.Event = EventError
 		}
 	}
 	return status
-}
-
-// restart forgets the last run of the program. k3s and the like run several
-// programs in one process, where one's start says nothing of the others' leases.
-func (p *Process) restart(m *message) {
-	embedded := isK3s(m.captures[slotVersion])
-	count := len(p.leases)
-	p.leases = slices.DeleteFunc(p.leases, func(l lease) bool {
-		if l.hasShortName(m.owns) {
-			return true
-		}
-		wellKnown := l.hasShortName(controllerManagerLease) || l.hasShortName(schedulerLease)
-		return !embedded && (m.owns == "" || !wellKnown)
-	})
-	if len(p.leases) != count {
-		p.changed()
-	}
-	if len(p.leases) > 0 {
-		return
-	}
-	if p.DeadlineIsNew {
-		p.facts = facts{Deadline: p.Deadline, DeadlineIsNew: true}
-	} else {
-		p.facts = facts{}
-	}
 }

@@ -1,13 +1,16 @@
 package election
 
 import (
+	"slices"
 	"testing"
 	"time"
 )
 
 const (
-	deadlineFlag = `I FLAG: --leader-elect-renew-deadline="40s"`
-	startLine    = `I "Starting" version="v1.34.3"`
+	deadlineFlag     = `I FLAG: --leader-elect-renew-deadline="40s"`
+	certManagerStart = `I "starting cert-manager controller"`
+	flagLine         = `I FLAG: --v="2"`
+	startLine        = `I "Starting" version="v1.34.3"`
 )
 
 func TestDeadline(t *testing.T) {
@@ -30,12 +33,17 @@ func TestDeadline(t *testing.T) {
 		{"flags precede the start marker", 0, []string{deadlineFlag, startLine}, errorLine, 60},
 		{"the last run's flag", 0, []string{deadlineFlag, startLine, attemptLine, startLine}, errorLine, 15},
 		{"a long timeout", 0, nil, timesOutAfter("20s"), 60},
+		{"a shared client's timeout", 0, nil, timesOutAfter("15m0s"), 15},
+		{"the program's", 0, []string{certManagerStart}, errorLine, 60},
+		{"the program's, whatever the timeout", 0, []string{certManagerStart}, timesOutAfter("1m"), 60},
+		{"assumed before the program's", 2 * time.Second, []string{certManagerStart}, errorLine, 3},
 		{"a short timeout", 0, nil, timesOutAfter("1s"), 15},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			p := &Process{RenewDeadline: c.assumed}
-			for _, line := range append(c.before, attemptLine, acquiredLine, c.failure) {
-				observe(t, p, 0, line)
+			lines := slices.Concat(c.before, []string{attemptLine, acquiredLine, c.failure})
+			for i, line := range lines {
+				observe(t, p, float64(i+1-len(lines)), line)
 			}
 			if got := observe(t, p, c.window, ordinaryLine); got.State != RenewalFailing {
 				t.Errorf("at %v s got %s", c.window, describe(got))
@@ -64,6 +72,27 @@ func TestRestarts(t *testing.T) {
 			{10, attemptLine, "candidate event=attempt from=renewal_failing"},
 			{30, acquiredLine, "leader event=acquired from=candidate wait=20s"},
 			{40, lossLine, "lost event=lost from=leader tenure=10s"},
+		}},
+		{"and no recovery", RenewalFailing, []scene{{37, attemptLine, "candidate event=attempt from=renewal_failing"}}},
+		{"nor is a new win", RenewalFailing, []scene{
+			{37, acquiredLine, "leader event=acquired from=renewal_failing"},
+			{40, stopLine, "stopped event=stopped from=leader tenure=3s"},
+		}},
+		{"nor a flag", RenewalFailing, []scene{{37, flagLine, "unknown"}, {38, ordinaryLine, "unknown"}}},
+		{"nor the deadline's flag", RenewalFailing, []scene{{37, deadlineFlag, "renewal_failing"}, {99, ordinaryLine, "unknown"}}},
+		{"nor what follows a quick restart", RenewalFailing, []scene{
+			{5, "I Generated self-signed cert in-memory", "renewal_failing"},
+			{37, ordinaryLine, "unknown"},
+		}},
+		{"a later error shows that there was no restart", RenewalFailing, []scene{
+			{3, flagLine, ""}, {4, errorLine, ""},
+			{37, ordinaryLine, "leader event=recovered from=renewal_failing inferred"},
+		}},
+		{"a second manager", Candidate, []scene{
+			{0.5, `I "Starting manager"`, "candidate"},
+			{1, acquiredLine, ""},
+			{1.5, `I "Starting manager"`, "leader"},
+			{500, `I "Starting manager"`, "unknown"},
 		}},
 		{"a restarted standby waits anew", Candidate, []scene{
 			{100, attemptLine, "candidate event=attempt"},

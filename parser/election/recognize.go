@@ -36,25 +36,25 @@ var slots = []match.Slot{
 
 type rule = match.Rule[*wording]
 
-var rules = indexWordings()
+var rules = indexOf(allWordings())
 
-// allWordings lists the wordings that any program may log, and then each program's.
-func allWordings() (all []*wording) {
-	add := func(wordings []wording) {
-		for i := range wordings {
-			all = append(all, &wordings[i])
+// allWordings lists each program's wordings, and then the common ones.
+func allWordings() (all []wording) {
+	for i := range programs {
+		for _, w := range programs[i].wordings {
+			if w.kind == processStarted || w.own || w.tells {
+				w.program = &programs[i]
+			}
+			all = append(all, w)
 		}
 	}
-	add(commonWordings)
-	for i := range programs {
-		add(programs[i].wordings)
-	}
-	return all
+	return append(all, commonWordings...)
 }
 
-func indexWordings() *match.Index[*wording] {
+func indexOf(wordings []wording) *match.Index[*wording] {
 	var list []rule
-	for _, w := range allWordings() {
+	for i := range wordings {
+		w := &wordings[i]
 		r := rule{Means: w, Text: w.text, Pairs: w.pairs, File: w.file, When: w.when}
 		list = append(list, r)
 		if w.named {
@@ -68,16 +68,17 @@ func indexWordings() *match.Index[*wording] {
 // message is an entry that matched a wording.
 type message struct {
 	*wording
-	captures match.Captures
+	captures     match.Captures
+	wholeSeconds bool // its time may have lost a fraction
 }
 
-// Concerns reports whether entry is one that can change a Process. It lets a
-// caller keep no Process for the many programs that never log such an entry.
+// Concerns reports whether entry is an election message. It lets a caller keep no
+// Process for the many programs that never log one, unless it knows the Program.
 func Concerns(entry *parser.Entry) bool { return rules.Find(entry) != nil }
 
 // read returns what an entry that r accepts says.
 func read(r *rule, entry *parser.Entry) message {
-	m := message{wording: r.Means}
+	m := message{wording: r.Means, wholeSeconds: entry.Format != parser.Text && entry.Time.Nanosecond() == 0}
 	r.Capture(entry, &m.captures)
 	if m.captures[slotErr] == nil {
 		m.captures[slotErr] = entry.Err

@@ -24,7 +24,7 @@ func (p *Process) MarshalJSON() ([]byte, error) {
 	return json.Marshal(saved{p.facts, p.leases})
 }
 
-// UnmarshalJSON restores what MarshalJSON wrote. It keeps RenewDeadline.
+// UnmarshalJSON restores what MarshalJSON wrote. It keeps the exported fields.
 func (p *Process) UnmarshalJSON(data []byte) error {
 	var s saved
 	if err := json.Unmarshal(data, &s); err != nil {
@@ -34,6 +34,7 @@ func (p *Process) UnmarshalJSON(data []byte) error {
 		return fmt.Errorf("a process has %d leases, more than the limit of %d", len(s.Leases), maxLeases)
 	}
 	p.facts, p.leases = s.facts, s.Leases
+	p.told = ProgramNamed(p.Told)
 	p.changed()
 	return nil
 }

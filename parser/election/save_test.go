@@ -1,6 +1,7 @@
 package election
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -21,7 +22,8 @@ func TestSavedForm(t *testing.T) {
 	} {
 		observe(t, p, float64(i), line)
 	}
-	if got := marshal(t, p); got != savedProcess {
+	const added = `(,"changed_(at|by)":\d+)+`
+	if got := regexp.MustCompile(added).ReplaceAllString(marshal(t, p), ""); got != savedProcess {
 		t.Errorf("\n got %s\nwant %s", got, savedProcess)
 	}
 
@@ -31,6 +33,9 @@ func TestSavedForm(t *testing.T) {
 	}
 	if restored.Status() != p.Status() || marshal(t, restored) != savedProcess || restored.RenewDeadline != time.Minute {
 		t.Errorf("restored %+v", restored)
+	}
+	if got := observe(t, restored, 0, attemptLine); got.State != RenewalFailing {
+		t.Errorf("an earlier attempt gave %s", describe(got))
 	}
 }
 

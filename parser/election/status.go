@@ -74,12 +74,12 @@ type Status struct {
 	Leases int // how many leases the process is known to use
 	Held   int // how many of those it leads
 
-	// The rest is set on election entries only.
+	// The rest is set on election entries only, but for Inferred.
 
 	Event    Event
 	Changed  bool  // this entry changed State
 	From     State // the state before, if Changed
-	Inferred bool  // this entry shows, by its time, that failing renewals recovered
+	Inferred bool  // this entry shows a recovery by its time, or a term whose start was not seen
 	Identity string
 	Holder   string // whoever the entry names as the lease's holder
 	Cause    Cause
@@ -99,7 +99,17 @@ func (now instant) since(start instant) Elapsed {
 	return Elapsed{Duration: time.UnixMicro(int64(now)).Sub(time.UnixMicro(int64(start))), Known: true}
 }
 
-// within reports whether start was seen, and is at most limit before now.
-func (now instant) within(limit time.Duration, start instant) bool {
-	return start != 0 && int64(now-start) <= limit.Microseconds()
+// within reports whether other was seen, and is at most limit from now.
+func (now instant) within(limit time.Duration, other instant) bool {
+	return other != 0 && !now.before(limit, other) && !now.after(limit, other)
 }
+
+// before reports whether other was seen, and now is more than margin before it.
+func (now instant) before(margin time.Duration, other instant) bool {
+	return other != 0 && int64(other-now) > margin.Microseconds()
+}
+
+func (now instant) after(margin time.Duration, other instant) bool { return other.before(margin, now) }
+
+// second drops the fraction.
+func (now instant) second() instant { return now - now%instant(time.Second/time.Microsecond) }

@@ -1,0 +1,127 @@
+package election
+
+import "time"
+
+// jitter is how far the lines of one process may be out of order, as its
+// goroutines take the time before they take the log.
+const jitter = time.Second
+
+// kindSet has a bit for each kind.
+type kindSet uint32
+
+func (set kindSet) has(k kind) bool { return set&(1<<k) != 0 }
+
+// changedAt is the time of the latest line that set the state. State files may lack ChangedAt.
+func (l *lease) changedAt() instant {
+	if l.ChangedAt != 0 {
+		return l.ChangedAt
+	}
+	return max(l.AttemptedAt, l.AcquiredAt, l.Failures.First, l.PresumedStopAt, l.RenewFailedAt)
+}
+
+func (l *lease) mark(now instant) {
+	if now.second() != l.ChangedAt.second() {
+		l.ChangedBy = 0
+	}
+	l.ChangedAt = now
+}
+
+// termStart is the earliest time at which the present term is known to have run, or 0.
+func (l *lease) termStart() instant { return max(l.AcquiredAt, l.LeadingAt) }
+
+// isLate reports whether s is older than what the lease knows, or has been read before.
+func (p *Process) isLate(l *lease, s *step) bool {
+	changedAt := l.changedAt()
+	if changedAt == 0 {
+		return s.now.before(jitter, p.StartedAt)
+	}
+	return s.now < changedAt || s.now == changedAt && l.ChangedBy.has(s.kind)
+}
+
+// admitLate reports whether a late line counts after all. Inside a term that
+// still runs no end can have been logged, so one that is dated there shows that
+// the clock was set back. Errors that are dated there may be a blip read late,
+// and are kept aside until such an end claims them.
+func (l *lease) admitLate(s *step) bool {
+	start, changedAt := l.termStart(), l.changedAt()
+	if !l.State.Leading() || start == 0 || s.now <= start || s.now == changedAt {
+		return false
+	}
+	far := s.now.before(jitter, changedAt)
+	switch {
+	case s.kind.endsTerm():
+		if far {
+			l.Failures, l.Backdated = l.Backdated, failures{}
+		}
+		return true
+	case s.kind != lockError && s.kind != fastPathError || s.cause == causeCanceled:
+		return false
+	case !far:
+		return s.now > l.Failures.Last
+	}
+	if !s.now.within(s.window, l.Backdated.Last) {
+		l.Backdated = failures{First: s.now}
+	}
+	l.Backdated.add(s)
+	return false
+}
+
+// reportLate gives a late line its own event beside the present state.
+func (p *Process) reportLate(l *lease, m *message, s *step) Status {
+	status := p.statusOf(l)
+	current := !s.now.before(correctionLimit, l.changedAt())
+	past := lease{}
+	if current {
+		past = *l
+	}
+	// Without the state of the time, some lines do not tell a loss from a stop.
+	if current || s.kind != stoppedLeading && s.kind != programEnded {
+		status.Event = past.apply(s)
+	}
+	if status.Event == EventLost && l.State == Lost && current {
+		status.Cause = l.Failures.Cause
+	}
+	status.Identity = string(m.captures[slotIdentity])
+	if start := l.termStart(); start != 0 && !s.now.before(jitter, start) {
+		p.learnIdentity(l, m)
+		status.Identity = p.identityIn(l)
+	}
+	return status
+}
+
+// Rewind tells the process that the clock has been set back to at, or that the
+// lines which are dated later were wrong. Entries from then on are not late.
+// States stay as they are, and durations that would span the step are not known.
+func (p *Process) Rewind(at time.Time) {
+	now := instant(at.UnixMicro())
+	p.StartedAt = min(p.StartedAt, now)
+	for i := range p.leases {
+		l := &p.leases[i]
+		if l.changedAt() > now {
+			l.ChangedAt, l.ChangedBy = now, 0
+		}
+		if l.termStart() > now {
+			l.LeadingAt = now
+		}
+		for _, t := range []*instant{&l.AttemptedAt, &l.AcquiredAt, &l.CanceledAt, &l.PresumedStopAt, &l.RenewFailedAt} {
+			if *t > now {
+				*t = 0
+			}
+		}
+		if l.Failures.Last > now {
+			l.Failures = failures{Last: now}
+		}
+		l.Backdated = failures{}
+	}
+	p.changed()
+}
+
+// isPast reports whether a line about the process as a whole is older than its
+// latest start, attempt or win, and so may be of an earlier run.
+func (p *Process) isPast(now instant) bool {
+	latest := p.StartedAt
+	for i := range p.leases {
+		latest = max(latest, p.leases[i].AttemptedAt, p.leases[i].termStart())
+	}
+	return now.before(jitter, latest)
+}
