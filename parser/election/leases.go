@@ -12,22 +12,14 @@ var (
 	worth = [...]int{Unknown: 0, Stopped: 0, Lost: 0, Candidate: 1, Leader: 2, RenewalFailing: 2}
 )
 
-// What a Process and each of its leases take, rounded up, without their names.
-const processBytes, leaseBytes = 192, 256
-
-// Size estimates the bytes that the process holds. Names, identities and the
-// number of leases have limits, which keep it under 256 KiB.
-func (p *Process) Size() int { return processBytes + len(p.Identity) + p.size }
-
 // changed must follow every change to p.leases.
 func (p *Process) changed() {
 	p.revision++
-	p.foremost, p.held, p.timed, p.size = 0, 0, false, cap(p.leases)*leaseBytes
+	p.foremost, p.held, p.timed = 0, 0, false
 	for i := range p.leases {
 		l := &p.leases[i]
 		state := l.State
 		p.timed = p.timed || state == RenewalFailing || state == Leader && l.Lapses
-		p.size += len(l.Full) + len(l.Short) + len(l.Identity)
 		if state.Leading() {
 			p.held++
 		}

@@ -3,11 +3,7 @@ package election
 import (
 	"fmt"
 	"maps"
-	"reflect"
-	"strings"
 	"testing"
-
-	"github.com/fluentbitklog/fluent-bit-klog/internal/match"
 )
 
 func TestSeveralLeases(t *testing.T) {
@@ -102,19 +98,5 @@ func TestLeaseBeyondTheLimitIsReportedButNotKept(t *testing.T) {
 	}
 	if marshal(t, p) != before {
 		t.Error("a held lease made room")
-	}
-}
-
-func TestSizeIsBounded(t *testing.T) {
-	if p, l := reflect.TypeFor[Process]().Size(), reflect.TypeFor[lease]().Size(); p > processBytes || l > leaseBytes {
-		t.Errorf("a Process takes %d bytes, and a lease %d", p, l)
-	}
-	p, long := new(Process), strings.Repeat("x", match.MaxWordBytes-8)
-	for i := range 3 * maxLeases {
-		observe(t, p, 0, fmt.Sprintf(`I "%s" has started leading "%d%s"`, long, i, long))
-		observe(t, p, 0, fmt.Sprintf(`I "%s" has started leading "%d%s"`, long+long, i, long+long))
-	}
-	if size := p.Size(); size < 2*maxLeases*len(long) || size > 256<<10 {
-		t.Errorf("the largest process is put at %d bytes", size)
 	}
 }

@@ -34,7 +34,6 @@ type Process struct {
 	foremost int // index of the lease that ordinary entries report
 	held     int
 	timed    bool // the time alone may change a lease
-	size     int
 }
 
 // facts is what a process has said about itself as a whole. The JSON names are

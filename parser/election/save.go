@@ -38,3 +38,44 @@ func (p *Process) UnmarshalJSON(data []byte) error {
 	p.changed()
 	return nil
 }
+
+// Size returns an upper bound of the length of MarshalJSON's result, which is
+// also a fair measure of the memory that the process holds.
+func (p *Process) Size() int {
+	// The most that keys, numbers and punctuation take.
+	const processBytes, deadlineBytes, leaseBytes, flagBytes, instantBytes, failuresBytes = 48, 64, 56, 16, 40, 190
+
+	size := processBytes + textSize(p.Identity, p.Told) + deadlineBytes*countSet(p.Deadline != 0 || p.DeadlineIsNew) + instantBytes*countSet(p.StartedAt)
+	for i := range p.leases {
+		l := &p.leases[i]
+		size += leaseBytes + textSize(l.Full, l.Short, l.Identity) + flagBytes*countSet(l.Guessed, l.Lapses) +
+			instantBytes*countSet(l.ChangedAt, l.AttemptedAt, l.AcquiredAt, l.LeadingAt, l.CanceledAt, l.PresumedStopAt, l.RenewFailedAt) +
+			failuresBytes*countSet(l.Failures, l.Backdated)
+	}
+	return size
+}
+
+// textSize allows for each text's key, and for any escape in JSON.
+func textSize(texts ...string) (size int) {
+	const keyBytes, escapeBytes = 16, 5
+	for _, text := range texts {
+		size += keyBytes*countSet(text) + len(text)
+		for i := range len(text) {
+			if !isNameByte(text[i]) && text[i] != '/' {
+				size += escapeBytes
+			}
+		}
+	}
+	return size
+}
+
+// countSet counts the values that are not zero.
+func countSet[T comparable](values ...T) (n int) {
+	var zero T
+	for _, value := range values {
+		if value != zero {
+			n++
+		}
+	}
+	return n
+}

@@ -1,10 +1,13 @@
 package election
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/fluentbitklog/fluent-bit-klog/internal/match"
 )
 
 // State files hold this text, so later releases must go on reading it.
@@ -59,5 +62,16 @@ func TestCloneIsIndependent(t *testing.T) {
 	observe(t, p, 5, lossLine)
 	if got := clone.Status().State; got != Leader {
 		t.Errorf("the clone is %v", got)
+	}
+}
+
+func TestSizeIsBounded(t *testing.T) {
+	p, long := new(Process), strings.Repeat("<", match.MaxWordBytes-3)
+	for i := range 3 * maxLeases {
+		observe(t, p, 0, fmt.Sprintf("I successfully acquired lease %d%s", i, long))
+		observe(t, p, 0, fmt.Sprintf("I successfully acquired lease %d%s", i, long+long))
+	}
+	if size, length := p.Size(), len(marshal(t, p)); size < length || size > 512<<10 {
+		t.Errorf("Size is %d, and the saved state has %d bytes", size, length)
 	}
 }
