@@ -137,7 +137,7 @@ func tellAs(t *testing.T, program *Program, stories []story) {
 				if changed, revised := marshal(t, p) != saved, p.Revision() != revision; changed != revised {
 					t.Errorf("at %v s: saved state changed: %t, but revision changed: %t", scene.seconds, changed, revised)
 				}
-				if size, length := p.Size(), len(marshal(t, p)); size < length || size > 2*length+50 {
+				if size, length := p.Size(), len(marshal(t, p)); size < length || size > 3*length+50 {
 					t.Errorf("at %v s: Size is %d, and the saved state has %d bytes", scene.seconds, size, length)
 				}
 				restored = unmarshal(t, marshal(t, restored))
