@@ -35,6 +35,7 @@ func (e *lineEnricher) enrich(input string, line *savedlog.Line) *pipeline.Resul
 		at = e.now()
 	}
 	e.record.Tag = append(append(append(e.record.Tag[:0], input...), 0), line.Source...)
+	e.keys.Path = e.record.Tag[:len(input)]
 	e.record.Text, e.record.Time = line.Text, max(at.UnixMicro(), 0)
 	e.keys.Stamped, e.keys.Stdout = line.Zoned, line.Output == "stdout"
 	if o := line.Origin; o != e.origin {

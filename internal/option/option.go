@@ -38,7 +38,9 @@ type Config struct {
 	Zone          *time.Location // nil for auto
 	UseKlogTime   bool
 	Leader        LeaderMode
-	RenewDeadline time.Duration
+	RenewDeadline time.Duration     // zero unless it is set
+	Program       *election.Program // nil for auto
+	InferLeader   bool
 	StreamKeys    []Accessor
 	MaxStreams    int
 	StateFile     string
@@ -51,7 +53,7 @@ var defaults = Config{
 	ParseFields:   true,
 	MaxFields:     parser.DefaultMaxPairs,
 	MaxValueBytes: 8192,
-	RenewDeadline: election.DefaultRenewDeadline,
+	InferLeader:   true,
 	MaxStreams:    10000,
 }
 
@@ -79,6 +81,8 @@ var table = []option{
 	{"use_klog_time", func(c *Config, v string) error { return setSwitch(&c.UseKlogTime, v) }},
 	{"leader", (*Config).setLeader},
 	{"renew_deadline", (*Config).setRenewDeadline},
+	{"program", (*Config).setProgram},
+	{"infer_leader", func(c *Config, v string) error { return setSwitch(&c.InferLeader, v) }},
 	{"stream_keys", (*Config).addStreamKeys},
 	{"max_streams", func(c *Config, v string) error { return setCount(&c.MaxStreams, v) }},
 	{"state_file", func(c *Config, v string) error { c.StateFile = v; return nil }},

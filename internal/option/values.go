@@ -11,6 +11,7 @@ import (
 	_ "time/tzdata" // Fluent Bit's images have no zone files
 
 	"github.com/fluentbitklog/fluent-bit-klog/internal/field"
+	"github.com/fluentbitklog/fluent-bit-klog/parser/election"
 )
 
 func setText(dst *string, value, allowed string) error {
@@ -107,6 +108,14 @@ func (c *Config) setLeader(value string) error {
 		c.Leader = LeaderAll
 	default:
 		return errors.New("use klog, all or off")
+	}
+	return nil
+}
+
+func (c *Config) setProgram(value string) error {
+	value = strings.ToLower(value)
+	if c.Program = election.ProgramNamed(value); c.Program == nil && value != "auto" {
+		return fmt.Errorf("use auto, %s", strings.Join(election.ProgramNames(), ", "))
 	}
 	return nil
 }

@@ -1,18 +1,32 @@
 package pipeline
 
 import (
+	"time"
+
 	"github.com/fluentbitklog/fluent-bit-klog/internal/field"
 	"github.com/fluentbitklog/fluent-bit-klog/internal/stream"
 	"github.com/fluentbitklog/fluent-bit-klog/parser"
 	"github.com/fluentbitklog/fluent-bit-klog/parser/election"
 )
 
+// How far a line's time may be ahead of its record's. Without a stamp, it may be in any zone.
+const (
+	maxLead        = int64((14*time.Hour + time.Minute) / time.Microsecond)
+	maxLeadOfStamp = int64(10 * time.Minute / time.Microsecond)
+)
+
 // observe passes an entry to its process's election. NoTime means the record's time.
 func (p *Pipeline) observe(found *finding, process *stream.Process, entry *parser.Entry, at int64) *election.Status {
-	if at == NoTime {
-		at = found.Time
+	if process.NeedsProgram() {
+		process.SetProgram(programOf(sourceOf(found)))
 	}
-	return p.streams.Observe(process, entry, at)
+	switch {
+	case at == NoTime:
+		return p.streams.Observe(process, entry, found.Time, stream.Borrowed)
+	case at-found.Time > maxLead || at-found.Time > maxLeadOfStamp && found.origin.Stamped:
+		return p.streams.Observe(process, entry, at, stream.Ahead)
+	}
+	return p.streams.Observe(process, entry, at, stream.Printed)
 }
 
 // saysNothing stands for a line that could not be parsed.
@@ -37,7 +51,7 @@ func (p *Pipeline) examineUnparsed(found *finding, s *stream.Stream, merged []by
 
 	// The time at which a line was read, unlike a runtime's stamp, proves no recovery.
 	process := p.useProcess(found, s, s.PID())
-	if at := printedTime(entry); concerns || at != NoTime || found.origin.Stamped {
+	if at := p.timeOf(found, s, entry); concerns || at != NoTime || found.origin.Stamped {
 		found.status = p.observe(found, process, entry, at)
 	} else {
 		found.status = p.streams.Status(process)
@@ -61,6 +75,9 @@ func setLeaderFields(v *field.Values, status *election.Status) {
 	if hasState && status.Leases > 1 {
 		v.SetInt(field.LeasesHeld, int64(status.Held))
 	}
+	if status.Inferred {
+		v.SetFlag(field.Inferred)
+	}
 	if status.Event == "" && !status.Changed {
 		return
 	}
@@ -75,9 +92,6 @@ func setLeaderFields(v *field.Values, status *election.Status) {
 	setElapsed(v, field.Wait, status.Wait)
 	setElapsed(v, field.Tenure, status.Tenure)
 	setElapsed(v, field.Failing, status.Failing)
-	if status.Inferred {
-		v.SetFlag(field.Inferred)
-	}
 }
 
 func setElapsed(v *field.Values, id field.ID, elapsed election.Elapsed) {

@@ -39,6 +39,8 @@ func Resume(handover *Handover, instance string, config option.Config, warn func
 	p.streams = stream.NewTable(stream.Config{
 		MaxProcesses:  config.MaxStreams,
 		RenewDeadline: config.RenewDeadline,
+		Program:       config.Program,
+		NoInference:   !config.InferLeader,
 		Saves:         config.StateFile != "" && config.Leader != option.LeaderOff,
 		NoMetrics:     handover == nil,
 	}, &p.counters.set, warn)

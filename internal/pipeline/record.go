@@ -43,12 +43,14 @@ type Source struct {
 	Namespace []byte
 	Container []byte
 	Unit      []byte // systemd's unit, or the journal's identifier
+	Path      []byte // of a saved log
 }
 
 // SavedLine is the Keys of a line from a file, which has no others.
 type SavedLine struct {
 	Stamped, Stdout            bool
 	Namespace, Container, Unit []byte
+	Path                       []byte
 
 	origin Origin
 }
@@ -63,7 +65,7 @@ func (l *SavedLine) Origin() *Origin {
 func (*SavedLine) Merged() []byte { return nil }
 
 // Source implements Keys.
-func (l *SavedLine) Source() Source { return Source{l.Namespace, l.Container, l.Unit} }
+func (l *SavedLine) Source() Source { return Source{l.Namespace, l.Container, l.Unit, l.Path} }
 
 // Result is what becomes of a record. It lasts until the next.
 type Result struct {

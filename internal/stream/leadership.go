@@ -1,43 +1,83 @@
 package stream
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/fluentbitklog/fluent-bit-klog/parser"
 	"github.com/fluentbitklog/fluent-bit-klog/parser/election"
 )
 
+// leadership is what a Process keeps beside its election, to follow it.
+type leadership struct {
+	program    *election.Program // the one that its records name
+	hasProgram bool              // they have been asked, and may name none
+	doubt      doubt
+}
+
+// NeedsProgram reports whether SetProgram has yet to be called.
+func (p *Process) NeedsProgram() bool { return !p.hasProgram }
+
+// SetProgram takes the program that the process's records name, which may be nil.
+func (p *Process) SetProgram(program *election.Program) { p.program, p.hasProgram = program, true }
+
 // Observe passes an entry to its process's election. It returns the status after
 // it, which lasts until the next record, or nil if there is none.
-func (t *Table) Observe(p *Process, entry *parser.Entry, at int64) *election.Status {
-	concerns := election.Concerns(entry)
+func (t *Table) Observe(p *Process, entry *parser.Entry, at int64, dating Dating) *election.Status {
+	program := cmp.Or(t.config.Program, p.program)
 	if p.election == nil {
-		if !concerns {
-			return nil
-		}
-		p.election = new(election.Process)
+		return t.observeFirst(p, program, entry, at, dating)
 	}
-	if p.rereading = at < p.restoredAt; p.rereading {
+	t.checkClock(p, at, dating)
+	// Of lines from before a restart, only the end of a term that still runs can be news.
+	if p.rereading = at < p.restoredAt; p.rereading && (p.election.Status().Held == 0 || !election.Concerns(entry)) {
 		return nil
 	}
-	p.seenAt = at
-	if p.gauges == nil { // new, or restored
+	if p.gauges == nil { // restored
 		t.leases.changed(p)
 		t.leases.spoke(p)
 	}
-
 	revision := p.election.Revision()
-	p.election.RenewDeadline = t.config.RenewDeadline
-	if concerns {
-		t.status = p.election.Observe(entry, time.UnixMicro(at))
-	} else {
-		t.status = p.election.Advance(time.UnixMicro(at))
+	t.ask(p.election, program, entry, at)
+	if p.rereading && !t.status.Changed {
+		return nil
 	}
-	if p.election.Revision() != revision {
+	return t.observed(p, at, dating, p.election.Revision() != revision)
+}
+
+// observeFirst gives a process an election only once it has something to keep.
+func (t *Table) observeFirst(p *Process, program *election.Program, entry *parser.Entry, at int64, dating Dating) *election.Status {
+	if program == nil && !election.Concerns(entry) {
+		return nil
+	}
+	var first election.Process
+	if t.ask(&first, program, entry, at); first.Revision() == 0 {
+		return &t.status
+	}
+	p.election = first.Clone()
+	t.checkClock(p, at, dating)
+	return t.observed(p, at, dating, true)
+}
+
+// ask leaves the answer in t.status.
+func (t *Table) ask(e *election.Process, program *election.Program, entry *parser.Entry, at int64) {
+	e.Program, e.RenewDeadline, e.NoInference = program, t.config.RenewDeadline, t.config.NoInference
+	t.status = e.Observe(entry, time.UnixMicro(at))
+}
+
+// observed brings the times and the metrics up to date with t.status.
+func (t *Table) observed(p *Process, at int64, dating Dating, changed bool) *election.Status {
+	if changed && dating == Borrowed { // which is after the line was written, perhaps long
+		p.doubt = doubt{p.seenAt, at}
+	}
+	if p.seenAt = max(p.seenAt, at); t.status.Changed {
+		p.restoredAt, p.rereading = min(p.restoredAt, at), false
+	}
+	if changed {
 		t.changed(p, at)
 	}
 	if t.status.Changed {
-		t.leases.transition(p, &t.status)
+		t.leases.transition(p, &t.status, at)
 	}
 	t.leases.spoke(p)
 	return &t.status

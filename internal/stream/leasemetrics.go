@@ -61,8 +61,8 @@ func newLeaseMetrics(b *budget) leaseMetrics {
 	return leaseMetrics{budget: b, byLabels: make(map[leaseLabels]*leaseSeries)}
 }
 
-// transition counts a change of state on p's latest line.
-func (m *leaseMetrics) transition(p *Process, status *election.Status) {
+// transition counts a change of state on a line of p.
+func (m *leaseMetrics) transition(p *Process, status *election.Status, at int64) {
 	l := m.lease(p.namespace, status.Lease)
 	l.transitions[status.State].Inc()
 	switch {
@@ -72,9 +72,9 @@ func (m *leaseMetrics) transition(p *Process, status *election.Status) {
 			cause = ""
 		}
 		l.losses[cause].Inc()
-		m.sawLoss(l, cmp.Or(string(cause), unknownLabel), p.seenAt)
+		m.sawLoss(l, cmp.Or(string(cause), unknownLabel), at)
 	case status.State == election.Leader && status.From != election.RenewalFailing || status.Event == election.EventAcquired:
-		m.sawWin(l, p.seenAt)
+		m.sawWin(l, at)
 	default:
 		return
 	}

@@ -121,6 +121,7 @@ func (r *replay) applyStream(saved *savedStream) error {
 
 func (saved *savedProcess) restore(s *Stream) *Process {
 	p := &Process{stream: s, pid: saved.PID, election: saved.Election, seenAt: saved.SeenAt, changedAt: saved.ChangedAt, restoredAt: saved.ChangedAt}
+	p.doubt = saved.Doubt
 	if p.namespaceGuessed = saved.Namespace == nil; p.namespaceGuessed {
 		tag, _, _ := bytes.Cut([]byte(s.key), []byte{0})
 		namespace, _ := SourceInTag(tag)

@@ -33,18 +33,19 @@ type savedProcess struct {
 	Namespace *string           `json:"namespace,omitempty"` // absent if only guessed
 	ChangedAt int64             `json:"changed_at"`
 	SeenAt    int64             `json:"seen_at"`
+	Doubt     doubt             `json:"doubt,omitzero"`
 	Election  *election.Process `json:"election"`
 }
 
 // entryBytes is the room for the names and numbers of a savedStream and a savedProcess.
-const entryBytes = 200
+const entryBytes = 260
 
 func (s *Stream) saved() savedStream {
 	return savedStream{Key: url.QueryEscape(s.key), OldKey: s.hasOldKey, PID: s.pid, ZoneSeconds: int64(s.zoneOffset / time.Second)}
 }
 
 func (p *Process) saved() savedProcess {
-	saved := savedProcess{PID: p.pid, ChangedAt: p.changedAt, SeenAt: p.seenAt, Election: p.election.Clone()}
+	saved := savedProcess{PID: p.pid, ChangedAt: p.changedAt, SeenAt: p.seenAt, Doubt: p.doubt, Election: p.election.Clone()}
 	if !p.namespaceGuessed {
 		saved.Namespace = new(p.namespace)
 	}
@@ -56,15 +57,7 @@ func (p *Process) savedBytes() int {
 	if p.election == nil {
 		return 0
 	}
-	return entryBytes + len(url.QueryEscape(p.stream.key)) + len(p.namespace) + electionSize(p.election)
-}
-
-func electionSize(p *election.Process) int {
-	size := 50
-	for name := range p.Leases() {
-		size += 100 + len(name)
-	}
-	return size
+	return entryBytes + len(url.QueryEscape(p.stream.key)) + len(p.namespace) + p.election.Size()
 }
 
 // Snapshot copies the whole state, so that encoding it holds up no chunk.

@@ -33,6 +33,7 @@ type Process struct {
 	stream   *Stream
 	pid      int64
 	election *election.Process // nil until it logs something of an election
+	leadership
 
 	// Times of its lines.
 	seenAt     int64

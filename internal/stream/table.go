@@ -15,7 +15,9 @@ var (
 // Config is what a Table needs of the options.
 type Config struct {
 	MaxProcesses  int
-	RenewDeadline time.Duration
+	RenewDeadline time.Duration     // zero unless the user set it
+	Program       *election.Program // nil for auto
+	NoInference   bool
 	Saves         bool // Changes will be called
 	NoMetrics     bool // nobody reads them, so their limits are not worth a warning
 }

@@ -13,14 +13,15 @@ import (
 
 // Lines about the lease ops/demo, in the shorthand that expand reads.
 const (
-	attemptLine  = "I attempting to acquire leader lease ops/demo..."
-	acquiredLine = "I successfully acquired lease ops/demo"
-	errorLine    = "E error retrieving resource lock ops/demo: etcdserver: request timed out"
-	canceledLine = "E error retrieving resource lock ops/demo: context canceled"
-	lossLine     = "I failed to renew lease ops/demo: timed out waiting for the condition"
-	stopLine     = "I failed to renew lease ops/demo: context canceled"
-	shutdownLine = "I Received SIGTERM or SIGINT signal, shutting down controller."
-	ordinaryLine = `I "Syncing" pod="shop/web-0"`
+	attemptLine     = "I attempting to acquire leader lease ops/demo..."
+	acquiredLine    = "I successfully acquired lease ops/demo"
+	errorLine       = "E error retrieving resource lock ops/demo: etcdserver: request timed out"
+	canceledLine    = "E error retrieving resource lock ops/demo: context canceled"
+	lossLine        = "I failed to renew lease ops/demo: timed out waiting for the condition"
+	stopLine        = "I failed to renew lease ops/demo: context canceled"
+	shutdownLine    = "I Received SIGTERM or SIGINT signal, shutting down controller."
+	managerStopLine = `I "Wait completed, proceeding to shutdown the manager"`
+	ordinaryLine    = `I "Syncing" pod="shop/web-0"`
 
 	leaseURL = "https://10.96.0.1:443/apis/coordination.k8s.io/v1/namespaces/ops/leases/demo"
 )

@@ -30,6 +30,7 @@ func TestTransitions(t *testing.T) {
 		{"X S X X X X", "F leaderelection lost"},
 		{"S S S X X S", "W leader election lost"},
 		{"S S S S X S", `I "Requested to terminate, exiting"`},
+		{"U S S S X S", managerStopLine},
 		{"S C S X X S", "E Failed to release lock: Unauthorized"},
 		{"U C L F X S", "I new leader elected: b_2"},
 		{"U C L F X S", shutdownLine},

@@ -61,7 +61,7 @@ type wording struct {
 	named bool
 	// owns is the only well-known lease that a start marker may reset.
 	owns string
-	// manager marks a start marker that a running program may print again.
+	// manager marks the start or stop of a manager, of which a program may run several, with no election or with one each.
 	manager bool
 	// namePrefix and <name>, if there is one, make the name of the lease.
 	namePrefix string
@@ -164,6 +164,7 @@ var commonWordings = []wording{
 	{kind: programLost, text: "unable to start manager", pairs: []string{electionLost}},
 	{kind: programLost, text: "unable to run manager", pairs: []string{electionLost}},
 	{kind: programStopped, text: "error received after stop sequence was engaged", pairs: []string{electionLost}, named: true},
+	{kind: programStopped, text: "Wait completed, proceeding to shutdown the manager", named: true, manager: true}, // v0.25 logs no more
 	{kind: processStarted, text: "starting manager", named: true, manager: true},
 	{kind: processStarted, text: "Starting manager", manager: true},
 

@@ -118,6 +118,7 @@ var programSamples = []sample{
 	{programLost, "", `{"level":"error","ts":"2026-03-10T09:00:00Z","logger":"setup","msg":"Failed to run manager","error":"leader election lost"}`},
 	{programStopped, "", `{"level":"ERROR","time":"2026-03-10T09:00:00.000Z","message":"error received after stop sequence was engaged","error":"leader election lost"}`},
 	{processStarted, "", "2026-03-10T09:00:00Z\tINFO\tsetup\tstarting manager"},
+	{programStopped, "", managerStopLine},
 	{processStarted, "", `I "setup: starting manager"`},
 	{processStarted, "", `I "Starting manager" logger="setup"`},
 	{programLost, "", "F problem running manager: leader election lost"},

@@ -161,6 +161,10 @@ func (p *Process) observeMessage(m *message, now instant) Status {
 		}
 		p.suspectRestart(now)
 		return p.advance(now)
+	case programStopped:
+		if m.manager && (len(p.leases) != 1 || !p.hasState()) {
+			return p.advance(now)
+		}
 	}
 
 	p.DeadlineIsNew = false

@@ -66,7 +66,6 @@ var traps = []string{
 	// Starts and stops of something else
 	`I "Stopping and waiting for non leader election runnables"`,
 	`I "Stopping and waiting for leader election runnables"`,
-	`I "Wait completed, proceeding to shutdown the manager"`,
 	`E "error received after stop sequence was engaged" err="context canceled"`,
 	`E "problem running manager" err="failed to wait for caches to sync"`,
 	`I "Starting controller" controller="job"`,
