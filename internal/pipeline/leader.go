@@ -21,6 +21,8 @@ func (p *Pipeline) observe(found *finding, process *stream.Process, entry *parse
 		process.SetProgram(programOf(sourceOf(found)))
 	}
 	switch {
+	case at == NoTime && !found.origin.Stamped && !election.Concerns(entry):
+		return p.streams.Status(process) // the time of reading, unlike a runtime's stamp, proves no recovery
 	case at == NoTime:
 		return p.streams.Observe(process, entry, found.Time, stream.Borrowed)
 	case at-found.Time > maxLead || at-found.Time > maxLeadOfStamp && found.origin.Stamped:
@@ -42,20 +44,13 @@ func (p *Pipeline) examineUnparsed(found *finding, s *stream.Stream, merged []by
 	if !parsed {
 		entry = &saysNothing
 	}
-	concerns := election.Concerns(entry)
-	if concerns {
+	if election.Concerns(entry) {
 		s = p.orAddStream(s)
 	} else if s == nil || !s.HasElection() {
 		return false
 	}
 
-	// The time at which a line was read, unlike a runtime's stamp, proves no recovery.
-	process := p.useProcess(found, s, s.PID())
-	if at := p.timeOf(found, s, entry); concerns || at != NoTime || found.origin.Stamped {
-		found.status = p.observe(found, process, entry, at)
-	} else {
-		found.status = p.streams.Status(process)
-	}
+	found.status = p.observe(found, p.useProcess(found, s, s.PID()), entry, p.timeOf(found, s, entry))
 
 	// Without one of these, a second pass could not tell that the record is done.
 	status, omitted := found.status, p.config.Omitted

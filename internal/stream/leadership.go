@@ -85,7 +85,7 @@ func (t *Table) observed(p *Process, at int64, dating Dating, changed bool) *ele
 
 // Status is Observe for a line that has no time and says nothing of an election.
 func (t *Table) Status(p *Process) *election.Status {
-	if p.rereading {
+	if p.election == nil || p.rereading {
 		return nil
 	}
 	t.status = p.election.Status()

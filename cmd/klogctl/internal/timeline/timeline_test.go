@@ -192,8 +192,12 @@ func TestProcessesOfOneLogAreToldApartByPID(t *testing.T) {
 }
 
 func TestOverlapsGrowNoFasterThanTerms(t *testing.T) {
-	a, b := script(t, "0 attempt, 1 acquired, 9 failed"), script(t, "0 attempt, 5 acquired, 15 failed")
-	lease := collect(t, strings.Repeat(a, 100), strings.Repeat(b, 100)).Timeline().Leases[0]
+	var a, b string
+	for s := 0; s < 100*20; s += 20 {
+		a += script(t, fmt.Sprintf("%d attempt, %d acquired, %d failed", s, s+1, s+9))
+		b += script(t, fmt.Sprintf("%d attempt, %d acquired, %d failed", s, s+5, s+15))
+	}
+	lease := collect(t, a, b).Timeline().Leases[0]
 	check(t, []int{len(lease.Terms), len(lease.Overlaps)}, []int{200, 100})
 }
 
