@@ -3,6 +3,7 @@ package parser
 import (
 	"bytes"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -42,7 +43,7 @@ func worstShapes(size int) map[string][]byte {
 	for i := 0; len(distinct) < size; i++ {
 		distinct = fmt.Appendf(distinct, " k%d=1", i)
 	}
-	return map[string][]byte{
+	shapes := map[string][]byte{
 		"deep brackets":      fill(text, "[", strings.Repeat("]", size/8)),
 		"open brackets":      fill(text, "{ b=", ""),
 		"stray quotes":       fill(text, `{ "\"} b=`, ""),
@@ -58,13 +59,15 @@ func worstShapes(size int) map[string][]byte {
 		"JSON deep brackets": fill(json+`,"a":`, `{"name":`, ""),
 		"JSON repeated keys": fill(json, `,"a":{"name":"b"}`, "}"),
 	}
+	maps.Copy(shapes, worstNonKlogShapes(size))
+	return shapes
 }
 
 // At this size, quadratic time would run into the test's time limit.
 func TestWorstShapes(t *testing.T) {
 	for name, line := range worstShapes(3 << 20) {
-		entry, ok := (&Parser{MaxPairs: 1 << 20}).Parse(line)
-		if !ok || string(entry.Message) != "m" {
+		entry, ok := (&Parser{MaxPairs: 1 << 20, Formats: AllFormats}).Parse(line)
+		if !ok || !bytes.HasPrefix(entry.Message, []byte("m")) {
 			t.Errorf("%s: the message is lost", name)
 		}
 	}
@@ -75,7 +78,7 @@ func BenchmarkWorstShapes(b *testing.B) {
 	for _, size := range []int{32 << 10, 2 << 20} {
 		for name, line := range worstShapes(size) {
 			b.Run(fmt.Sprintf("%s/%dKiB", name, size>>10), func(b *testing.B) {
-				var p Parser
+				p := Parser{Formats: AllFormats}
 				b.SetBytes(int64(len(line)))
 				for b.Loop() {
 					p.Parse(line)

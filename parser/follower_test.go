@@ -8,7 +8,7 @@ import (
 // follow returns a letter for each line: H for a header, c for a continuation,
 // and - for neither. It also describes the last continuation.
 func follow(lines ...string) (letters, last string) {
-	var p Parser
+	p := Parser{Formats: AllFormats}
 	var f Follower
 	for _, text := range lines {
 		line := []byte(text)
@@ -54,6 +54,60 @@ func TestFollower(t *testing.T) {
 	f("Hc-", fatal, "goroutine 1 [running]:", "\tno function before it")
 	f("Hc-", fatal, "goroutine 1 [running]:", "some prose (in brackets)")
 	f("H-", header+"info", "goroutine 1 [running]:")
+}
+
+func TestZapStackTrace(t *testing.T) {
+	f := func(want string, lines ...string) {
+		t.Helper()
+		if got, _ := follow(append([]string{"2026-03-10T09:00:00Z\tERROR\ta.go:1\tm"}, lines...)...); got != want {
+			t.Errorf("%q: got %s, want %s", lines, got, want)
+		}
+	}
+	f("Hcccccc-", "example.com/a/b.(*T[...]).run.func1", "\t/src/b.go:9", "app.run", "        /src/a.go:1", "runtime.goexit", "\t/go/asm_amd64.s:1700", "exit status 1")
+	f("Hc--", "main.main", "main.main", "\t/a.go:1")
+	f("H-", "\t/a.go:1")
+	for _, first := range []string{"main.run", "gopkg.in/yaml%2ev3.parse", "app/cmd.Execute", "app/cmd.init.func1", "app/cmd.run", "testing.tRunner"} {
+		f("Hcc", first, "\t/a.go:1")
+	}
+	for _, other := range []string{"config.yaml", "main.go", "etc/a.conf", "example.com", "example.com/a", "10.0.0.1", "done.", "two.Words here"} {
+		f("H-", other)
+	}
+	if got, _ := follow(`{"level":"error","ts":1773133200,"msg":"m"}`, "main.main"); got != "H-" {
+		t.Errorf("JSON has its trace in a pair, but got %s", got)
+	}
+}
+
+func TestParseAdjacent(t *testing.T) {
+	var p Parser
+	var f Follower
+	begin := func(line string) {
+		entry, _ := (&Parser{Formats: AllFormats}).Parse([]byte(line))
+		f.Begin(entry, []byte(line))
+	}
+	adjacent := func(line, want string) {
+		t.Helper()
+		got := notRead
+		if e, ok := p.ParseAdjacent(&f, []byte(line)); ok {
+			got = whole(e) + " " + string(e.Body)
+		}
+		if got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+	begin("E20260310 09:00:00.000000 1 a.go:7] failed:")
+	adjacent("no such chain\n", "continuation error 09:00:00 |a.go:7 none no such chain")
+	for _, line := range layoutSamples {
+		adjacent(line, notRead)
+	}
+
+	begin(`{"level":"warn","ts":1773133200,"msg":"m"}`)
+	adjacent("more", "continuation warning 09:00:00Z none more")
+
+	begin(`I20260310 09:00:00.000000 1 a.go:7] "m" err=<`)
+	if !f.Continues([]byte("\tx")) || !f.Continues([]byte(" >")) {
+		t.Fatal("the block is not followed")
+	}
+	adjacent("after the block", "continuation info 09:00:00 |a.go:7 none after the block")
 }
 
 func TestClosingLineHasTheWholeEntry(t *testing.T) {

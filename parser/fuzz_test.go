@@ -47,9 +47,57 @@ func FuzzParse(f *testing.F) {
 		var follower Follower
 		for line := range bytes.Lines(text) {
 			if follower.Continues(line) {
+				entry := reused.ParseContinuation(&follower, line)
+				if checkEntry(t, entry); entry.Severity == 0 || !entry.HasClock() {
+					t.Fatal("the first line's header is lost")
+				}
+			} else if entry, ok := reused.Parse(line); ok {
+				follower.Begin(entry, line)
+			}
+		}
+		if !bytes.Equal(text, original) {
+			t.Fatal("the line was changed")
+		}
+	})
+}
+
+func FuzzFormats(f *testing.F) {
+	for _, line := range layoutSamples {
+		f.Add([]byte(line), uint16(AllFormats))
+	}
+	for _, line := range lookAlikes {
+		f.Add([]byte(line), uint16(1<<Logrus))
+	}
+	var reused Parser
+	f.Fuzz(func(t *testing.T, text []byte, set uint16) {
+		original := bytes.Clone(text)
+		text = text[:len(text):len(text)]
+		reused.Formats = Formats(set) & AllFormats
+
+		fresh, ok := (&Parser{Formats: reused.Formats}).Parse(text)
+		if again, okAgain := reused.Parse(text); ok != okAgain || ok && whole(fresh) != whole(again) {
+			t.Fatal("the result depends on earlier lines")
+		}
+		if ok {
+			checkEntry(t, fresh)
+			if fresh.Format > Foreign && (!reused.Formats.Has(fresh.Format) || fresh.Severity == 0) {
+				t.Fatalf("read as %s", whole(fresh))
+			}
+		}
+		if _, okAll := (&Parser{Formats: AllFormats}).Parse(text); ok && !okAll {
+			t.Fatal("more formats read less")
+		}
+
+		var follower Follower
+		begun := false
+		for line := range bytes.Lines(text) {
+			if follower.Continues(line) {
 				checkEntry(t, reused.ParseContinuation(&follower, line))
 			} else if entry, ok := reused.Parse(line); ok {
 				follower.Begin(entry, line)
+				begun = true
+			} else if entry, ok := reused.ParseAdjacent(&follower, line); ok && begun {
+				checkEntry(t, entry)
 			}
 		}
 		if !bytes.Equal(text, original) {
@@ -81,10 +129,13 @@ func checkEntry(t *testing.T, e *Entry) {
 	if len(e.Pairs) > DefaultMaxPairs {
 		t.Fatalf("%d pairs", len(e.Pairs))
 	}
-	if (e.Format == Text || e.Format == JSON) && e.Message == nil && !e.Partial {
+	if e.Format != Continuation && e.Message == nil && !e.Partial {
 		t.Fatal("there is no message, and the entry is not partial")
 	}
-	if (e.Format == Text || e.Format == Continuation) && (e.Severity == 0 || e.Clock.Month == 0) {
+	if e.Format == Text && (e.Severity == 0 || !e.HasClock()) {
 		t.Fatal("the header is lost")
+	}
+	if e.HasClock() && !e.Time.IsZero() {
+		t.Fatal("there are two times")
 	}
 }

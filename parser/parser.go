@@ -44,10 +44,14 @@ func (p *Parser) Parse(line []byte) (*Entry, bool) { return &p.entry, p.parse(li
 
 func (p *Parser) parse(line []byte, chosen Formats) bool {
 	line = scan.TrimLineEnd(line)
-	return p.parseKlog(line, chosen) || chosen != 0 && p.parseNonKlog(line, chosen)
+	// zap with only its level's key renamed has all that makes a line klog.
+	if chosen.Has(Zap) && scan.HasPrefix(line, `{"severity":"`) {
+		return p.parseNonKlog(line, chosen) || p.parseKlog(line)
+	}
+	return p.parseKlog(line) || chosen != 0 && p.parseNonKlog(line, chosen)
 }
 
-func (p *Parser) parseKlog(line []byte, chosen Formats) bool {
+func (p *Parser) parseKlog(line []byte) bool {
 	if len(line) == 0 {
 		return false
 	}
@@ -55,14 +59,15 @@ func (p *Parser) parseKlog(line []byte, chosen Formats) bool {
 	case 'I', 'W', 'E', 'F':
 		return p.parseText(line)
 	case '{':
-		// zap with only its level's key renamed has all that makes a line klog.
-		return mayBeJSONKlog(line) && (!chosen.Has(Zap) || !scan.HasPrefix(line, `{"severity":"`)) && p.parseJSON(line)
+		return mayBeJSONKlog(line) && p.parseJSON(line)
 	}
 	return false
 }
 
 // ParseBody reads what follows a text header, for a caller that has dealt with
 // the header itself. The entry has none of a header's fields.
+//
+// Deprecated: Use Parse, which also reads the header.
 func (p *Parser) ParseBody(body []byte) *Entry {
 	entry := p.begin(Text)
 	if body = scan.TrimLineEnd(body); len(body) > maxTextBytes {

@@ -2,6 +2,7 @@ package parser
 
 import (
 	"bytes"
+	"unicode"
 
 	"github.com/fluentbitklog/fluent-bit-klog/internal/scan"
 )
@@ -47,13 +48,12 @@ func opensStackTrace(line []byte) bool {
 	if !isFunctionName(line) {
 		return false
 	}
-	slash := bytes.LastIndexByte(line, '/')
-	pkg, name, _ := bytes.Cut(line[slash+1:], []byte("."))
-	if name[0] == '(' || isCapital(name[0]) {
-		return true
+	name := line[bytes.LastIndexByte(line, '.')+1:]
+	switch string(name) {
+	case "go", "conf", "crt", "db", "gz", "html", "json", "key", "log", "pem", "sh", "sock", "txt", "yaml", "yml":
+		return bytes.IndexByte(line, '(') > 0
 	}
-	host, _, _ := bytes.Cut(line, []byte("/"))
-	return string(name) != "go" && (string(pkg) == "main" || slash > 0 && bytes.IndexByte(host, '.') > 0 || bytes.Contains(name, []byte(".func")))
+	return !scan.IsDigit(name[0]) && (scan.HasPrefix(line, "main.") || bytes.ContainsAny(line, "/(") || bytes.ContainsFunc(name, unicode.IsUpper))
 }
 
 // isFramePlace recognises zap's "\t/src/main.go:9".
