@@ -42,7 +42,7 @@ func (s Severity) String() string {
 
 // Pair is one key and value of a structured entry. A quoted value is decoded;
 // any other is as printed. The key is fit to be a field name in a search
-// index: dots are replaced with "_", and an empty key is "_".
+// index: dots and NULs are replaced with "_", and an empty key is "_".
 type Pair struct {
 	Key, Value []byte
 }

@@ -18,7 +18,7 @@ func (p *Parser) ParseForeign(line []byte) (*Entry, bool) {
 	ok := p.parseNonKlog(line, AllFormats)
 	p.foreign = false
 	entry := &p.entry
-	if !ok || entry.Message == nil || entry.Format != Zap && line[0] != '{' && line[0] != 't' && line[0] != 'l' {
+	if !ok || entry.Message == nil {
 		return nil, false
 	}
 	entry.Format, entry.Body = Foreign, p.validUTF8(line)

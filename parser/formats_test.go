@@ -58,6 +58,7 @@ func TestZapJSON(t *testing.T) {
 		`zap warning 09:00:00.25Z x|y.go:8 "m" LOGGER="a.b" ERR="e" [n|3] [a_b|[1]] [stacktrace|f`+"\n\tg.go:1]")
 	f(`{"level":"INFO","time":"2026-03-10T09:00:00.000Z","message":"m","msg":"pair"}`, `zap info 09:00:00Z "m" [msg|pair]`)
 	f(`{"severity":"EMERGENCY","timestamp":"2026-03-10T09:00:00Z","caller":"a.go:1","message":"m"}`, `zap fatal 09:00:00Z |a.go:1 "m"`)
+	f(`{"ts":1773133200.5,"msg":"request ok","level":"info"}`, `zap info 09:00:00.5Z "request ok"`)
 	f(`{"severity":"INFO","ts":1773133200,"msg":"m"}`, `zap info 09:00:00Z "m"`)
 	f(`{"L":"\u001b[34mINFO\u001b[0m","T":"2026-03-10T10:00:00.000+0100","N":"n","C":"a.go:1","M":"m","T":"pair"}`, `zap info 09:00:00Z |a.go:1 "m" LOGGER="n" [T|pair]`)
 	f(`{"level":"Level(-3)","ts":1773133200000,"msg":"m","Pod":{"name":"a","namespace":"b"}}`, `zap debug 09:00:00Z "m" [Pod|b/a]`)
@@ -223,6 +224,17 @@ func TestLimitsInOtherFormats(t *testing.T) {
 	f("1773133200\tWARN\t"+long, "zap warning 09:00:00Z none PARTIAL")
 	f(`time="2026-03-10T09:00:00Z" level=info msg="`+long+`"`, "logrus info 09:00:00Z none PARTIAL")
 	f("2026-03-10 09:00:00.000000 E | wal: "+long, "capnslog error 09:00:00 none PARTIAL")
+
+	// A Follower keeps the source, so that is bounded.
+	long = strings.Repeat("x", 2*maxHeaderBytes) + ".go"
+	for _, line := range []string{
+		`{"level":"info","caller":"` + long + `:1","msg":"m"}`, `{"level":"INFO","source":{"file":"` + long + `","line":1},"msg":"m"}`,
+		"1773133200\tINFO\t" + long + ":1\tm", "2026-03-10 09:00:00.000000 [" + long + ":1] E | m",
+	} {
+		if e, ok := (&Parser{Formats: AllFormats}).Parse([]byte(line)); ok && e.File != nil {
+			t.Errorf("%.40q has a source of %d bytes", line, len(e.File))
+		}
+	}
 
 	// The header and the error take no room from the pairs.
 	p := Parser{MaxPairs: 1, Formats: AllFormats}

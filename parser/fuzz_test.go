@@ -115,7 +115,7 @@ func checkEntry(t *testing.T, e *Entry) {
 	texts := [][]byte{e.Dir, e.File, e.Body, e.Message, e.Logger, e.Err}
 	keys := make(map[string]bool)
 	for _, pair := range e.Pairs {
-		if len(pair.Key) == 0 || bytes.ContainsRune(pair.Key, '.') || keys[string(pair.Key)] || pair.Value == nil {
+		if len(pair.Key) == 0 || bytes.ContainsAny(pair.Key, ".\x00") || keys[string(pair.Key)] || pair.Value == nil {
 			t.Fatalf("bad pair %q=%q", pair.Key, pair.Value)
 		}
 		keys[string(pair.Key)] = true
@@ -125,6 +125,9 @@ func checkEntry(t *testing.T, e *Entry) {
 		if !utf8.Valid(text) {
 			t.Fatalf("%q is not UTF-8", text)
 		}
+	}
+	if len(e.Dir)+len(e.File) > 4*maxHeaderBytes {
+		t.Fatal("the source is longer than a Follower should keep")
 	}
 	if len(e.Pairs) > DefaultMaxPairs {
 		t.Fatalf("%d pairs", len(e.Pairs))

@@ -26,14 +26,16 @@ func (p *Parser) parseJSON(line []byte) bool {
 		entry.Body = line
 	}
 
-	var hasTime, hasMessage bool
+	var hasTime, hasMessage, hasLevel bool
 	members := scan.Object{Text: line}
 	if !headerOnly {
 		hasTime, hasMessage = p.readStartFast(&members)
 	}
 	var m scan.Member
 	for members.Next(&m) {
-		switch key := m.Key[1 : len(m.Key)-1]; {
+		key := m.Key[1 : len(m.Key)-1]
+		hasLevel = hasLevel || string(key) == "level" && p.isLevelName(m.Value)
+		switch {
 		case !hasTime && string(key) == "ts":
 			if !scan.IsNumber(m.Value) {
 				return false
@@ -64,7 +66,12 @@ func (p *Parser) parseJSON(line []byte) bool {
 	} else if complete { // a cut line may have lost its "v"
 		entry.Severity = Error
 	}
-	return hasTime && hasMessage
+	// klog has no level, but a caller may pass one as a pair: then "v" must vouch for the line.
+	return hasTime && hasMessage && (entry.HasVerbosity || !hasLevel)
+}
+
+func (p *Parser) isLevelName(value []byte) bool {
+	return len(value) <= maxHeaderBytes && severityNamed(withoutColour(p.jsonText(value))) != 0
 }
 
 // readStartFast is a fast path for the keys that Kubernetes writes first, in

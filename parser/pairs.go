@@ -54,12 +54,12 @@ func (p *Parser) fieldName(key []byte) []byte {
 	if len(key) == 0 {
 		return emptyKey
 	}
-	if bytes.IndexByte(key, '.') < 0 {
+	if bytes.IndexByte(key, '.') < 0 && bytes.IndexByte(key, 0) < 0 {
 		return key
 	}
 	start := len(p.scratch)
 	for _, c := range key {
-		if c == '.' {
+		if c == '.' || c == 0 {
 			c = '_'
 		}
 		p.scratch = append(p.scratch, c)

@@ -94,6 +94,7 @@ func TestNotKlog(t *testing.T) {
 		"I0310 09:00:00.000001 99999999999999999999 a.go:1] x",
 		`{}`, `{"ts":1}`, `{"msg":"x"}`, `{"ts":1,"msg":2}`, `{"ts":"1","msg":"x"}`, `{"ts":1,"msg":"cut`,
 		`{"ts":1,"level":"info","msg":"x"}`, `{"msg":"x","level":"info","ts":1}`, `{"a":{"ts":1,"msg":"x"}}`,
+		`{"ts":1773133200.5,"msg":"request ok","level":"info"}`, `{"ts":1,"msg":"x","a":1,"level":"WARN","b":"cut`,
 	} {
 		if _, ok := new(Parser).Parse([]byte(line)); ok {
 			t.Errorf("%q is taken for klog", line)
@@ -133,6 +134,18 @@ func TestPairs(t *testing.T) {
 	f(`"m" `+strings.Repeat("k", maxKeyBytes+1)+`=1 b=2`, `"m" [b|2] PARTIAL`)
 }
 
+func TestNULInAKey(t *testing.T) {
+	for _, line := range []string{
+		header + "\"m\" a\x00b=\"long enough\"", header + `"msg"="m" "a\x00b"="long enough"`, `{"ts":1,"msg":"m","a\u0000b":"long enough"}`,
+		`{"level":"info","msg":"m","a\u0000b":"long enough"}`, "1773133200\tINFO\tm\t{\"a\\u0000b\": \"long enough\"}",
+		"level=info msg=m a\x00b=\"long enough\"", `2026/03/10 09:00:00 INFO m "a\x00b"="long enough"`,
+	} {
+		if e, ok := (&Parser{Formats: AllFormats}).Parse([]byte(line)); !ok || body(e) != `"m" [a_b|long enough]` {
+			t.Errorf("%q is read as %q", line, body(e))
+		}
+	}
+}
+
 func TestBlocks(t *testing.T) {
 	f := checker(t, header, body)
 	f("\"m\" a=<\n\tx\n\t\ty\n > b=<\n\t > z\n >\n", "\"m\" [a|x\n\ty] [b| > z]")
@@ -168,6 +181,8 @@ func TestJSON(t *testing.T) {
 	f(`{"ts":1,"msg":"\ud83d\ude00\ud83d","v":0,"a\u002eb":null}`, `info v=0,true |:0 "😀�" [a_b|null]`)
 	f(`{"ts":1,"msg":"m","v":0,"a":1,"b":"cut`, `info v=0,true |:0 "m" [a|1] PARTIAL`)
 	f(`{"ts":1,"msg":"m","a":"cut before v`, ` v=0,false |:0 "m" PARTIAL`)
+	f(`{"ts":1,"msg":"m","level":"debug","v":0}`, `info v=0,true |:0 "m" [level|debug]`)
+	f(`{"ts":1,"msg":"m","level":"restricted"}`, `error v=0,false |:0 "m" [level|restricted]`)
 	f(`{"ts":1,"msg":"m","v":0} and more`, `info v=0,true |:0 "m" PARTIAL`)
 }
 
@@ -240,6 +255,9 @@ func TestForeign(t *testing.T) {
 	f("2026-03-10T10:00:01.250+0100\tERROR\tsetup\tm\t{\"error\": \"e\", \"lock\": \"l\"}\nmain.main\n\ta.go:1", `error 09:00:01.250 "m" err="e" lock="l"`)
 	f("1.7731332015e+09\t\x1b[34mINFO\x1b[0m\tm", `info 09:00:01.500 "m" err="" lock=""`)
 	f(`time="2026-03-10T09:00:01Z" level=fatal msg="m n"`, `fatal 09:00:01.000 "m n" err="" lock=""`)
+	f(`{"msg":"m","level":3}`, ` 00:00:00.000 "m" err="" lock=""`)
+	f("09:00\tDEBUG\tmy logger\tm", `info 00:00:00.000 "m" err="" lock=""`)
+	f("2026/03/10 09:00:01 WARN m lock=l", `warning 00:00:00.000 "m" err="" lock="l"`)
 	f(`{"level":"info"}`, "not read")
 	f("a\tb\tc", "not read")
 }
