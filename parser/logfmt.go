@@ -28,7 +28,10 @@ func (p *Parser) readLogfmt(line []byte, chosen Formats) bool {
 			entry.Partial = true
 			break
 		}
-		if !p.addKeyed(&k, key, value, true) {
+		// Away from the message's place, this is a pair of a line whose message is empty.
+		if string(key) == "message" && k.count != k.level.position && !p.foreign {
+			p.addPair(key, value)
+		} else if !p.addKeyed(&k, key, value, true) {
 			return false
 		}
 		text = rest

@@ -45,7 +45,8 @@ func roundTripFormat(t *testing.T, out *strings.Builder, log func(random) logged
 			}
 		}
 		p.Formats = parser.AllFormats &^ (1 << want.Format)
-		if entry, ok := p.Parse([]byte(text)); ok {
+		// With "ts" and "msg" and no "level", zap's line is as good as klog's JSON.
+		if entry, ok := p.Parse([]byte(text)); ok && (entry.Format != parser.JSON || !strings.HasPrefix(text, `{"severity"`)) {
 			t.Fatalf("%q is also read as %v", text, entry.Format)
 		}
 	}
@@ -59,9 +60,10 @@ func sameEntry(a, b logged) bool {
 }
 
 // instant returns a time of these decades in whole microseconds, in some zone.
+// After 2038, a float64 of seconds is too coarse for them.
 func (r random) instant() time.Time {
 	zone := time.FixedZone("", pick(r, []int{0, 0, 3600, -8 * 3600, 5*3600 + 45*60}))
-	return time.UnixMicro(1.4e15 + r.Int64N(1e15)).In(zone)
+	return time.UnixMicro(1.4e15 + r.Int64N(7e14)).In(zone)
 }
 
 // prose returns text for a message that is printed without quotes. It leaves

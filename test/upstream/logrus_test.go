@@ -52,8 +52,10 @@ func logrusEntry(r random, layout string) (*logrus.Entry, content) {
 	}
 	var args []argument
 	for _, arg := range r.arguments(logrus.ErrorKey) {
-		// Where neither is quoted, a key's first word cannot be told from the message.
-		if !onTerminal || !strings.Contains(arg.key, " ") {
+		switch {
+		case onTerminal && strings.Contains(arg.key, " "): // its first word could be the message's last
+		case entry.Message == "" && arg.key == "message": // in text, it could be a renamed "msg"
+		default:
 			args, entry.Data[arg.key] = append(args, arg), arg.value
 		}
 	}

@@ -71,7 +71,7 @@ func TestSlogDefaultHandler(t *testing.T) {
 	roundTripFormat(t, &out, func(r random) logged {
 		source := pick(r, []int{0, log.Lshortfile, log.Llongfile})
 		log.SetFlags(log.LstdFlags | source | pick(r, []int{0, log.Lmicroseconds}))
-		want := logSlog(t, r, defaultHandler, r.prose("="), false)
+		want := logSlog(t, r, defaultHandler, r.prose(`="`), false)
 		if want.Time = checkJustNow(t, out.String()); source != 0 {
 			want.Content.File = "slog_test.go"
 		}
