@@ -25,12 +25,14 @@ Usage:
   klogctl enrich   [-p OPTION=VALUE]... [--now TIME] [--join] [FILE]...
   klogctl timeline [-p OPTION=VALUE]... [--now TIME] [--json | --html FILE] [PATH]...
   klogctl install  DIR
+  klogctl prime    [FLAG]... STATE_FILE PATTERN
   klogctl version
 
 Commands:
   enrich     print each line as JSON, with the fields that the filter adds
   timeline   show who held each lease, when, and why it ended
   install    copy the plugin into a folder
+  prime      fill the state file from rotated logs, before Fluent Bit starts
   version    print the version
 
 Examples:
@@ -66,6 +68,7 @@ var commands = map[string]command{
 	"enrich":   {enrichHelp, runEnrich},
 	"timeline": {func() string { return timelineHelp }, runTimeline},
 	"install":  {func() string { return installHelp }, runInstall},
+	"prime":    {func() string { return primeHelp }, runPrime},
 	"version":  {func() string { return versionHelp }, runVersion},
 }
 
@@ -99,7 +102,7 @@ func run(c console, args []string) int {
 	}
 	cmd, ok := commands[name]
 	if !ok {
-		c.warn(fmt.Sprintf("unknown command %q: the commands are enrich, timeline, install and version", name))
+		c.warn(fmt.Sprintf("unknown command %q: the commands are enrich, timeline, install, prime and version", name))
 		return exitUsage
 	}
 	err := cmd.run(c, args)
