@@ -9,10 +9,14 @@ CC_amd64 ?= x86_64-linux-gnu-gcc
 CC_arm64 ?= aarch64-linux-gnu-gcc
 
 STAGES := $(ARCHES:%=stage-%)
-.PHONY: dist image test-dist $(STAGES)
+COMPILERS := $(ARCHES:%=compiler-%)
+.PHONY: dist image test-dist $(STAGES) $(COMPILERS)
+
+$(COMPILERS): compiler-%:
+	@build/check-compiler $* $(CC_$*)
 
 # dist/linux-ARCH holds what an archive and the image have in common.
-$(STAGES): stage-%:
+$(STAGES): stage-%: compiler-%
 	rm -rf dist/linux-$*
 	GOOS=linux GOARCH=$* CGO_ENABLED=1 CC=$(CC_$*) go build $(PLUGIN_FLAGS) -o dist/linux-$*/flb-filter_klog.so ./plugin
 	GOOS=linux GOARCH=$* CGO_ENABLED=0 go build -trimpath -ldflags '$(LDFLAGS)' -o dist/linux-$*/klogctl ./cmd/klogctl
@@ -23,10 +27,10 @@ $(STAGES): stage-%:
 	build/third-party-licenses >dist/linux-$*/THIRD_PARTY_LICENSES
 	chmod -R u=rwX,go=rX dist/linux-$*
 
-dist: $(STAGES) ## Write archives and checksums for amd64 and arm64 to dist/release/
+dist: $(COMPILERS) $(STAGES) ## Write archives and checksums for amd64 and arm64 to dist/release/
 	build/archive '$(VERSION)' $(ARCHES)
 
-image: $(STAGES) ## Build the image IMAGE for amd64 and arm64 with buildah
+image: $(COMPILERS) $(STAGES) ## Build the image IMAGE for amd64 and arm64 with buildah
 	! $(BUILDAH) manifest exists '$(IMAGE)' || $(BUILDAH) manifest rm '$(IMAGE)'
 	for arch in $(ARCHES); do \
 		$(BUILDAH) build --quiet --pull=never --platform linux/$$arch --manifest '$(IMAGE)' \

@@ -64,6 +64,13 @@ func TestArchives(t *testing.T) {
 	})
 }
 
+func TestAMissingCompilerIsNamed(t *testing.T) {
+	out, err := exec.Command("make", "-C", clone(t), "dist", "CC_arm64=no-such-gcc").CombinedOutput()
+	if err == nil || !strings.Contains(string(out), "apt-get install gcc-aarch64-linux-gnu libc6-dev-arm64-cross") || strings.Contains(string(out), "go build") {
+		t.Errorf("want the packages' names before any build; got %v: %s", err, out)
+	}
+}
+
 func testUnpacked(t *testing.T, p platform, dir string) {
 	checkLinking(t, p, dir)
 	if target, err := os.Readlink(filepath.Join(dir, "out_klog_forward.so")); target != "flb-filter_klog.so" {
@@ -79,7 +86,7 @@ func testUnpacked(t *testing.T, p platform, dir string) {
 	if got := klogctl("version"); !strings.Contains(got, version) {
 		t.Errorf("klogctl version printed %q", got)
 	}
-	checkSample(t, klogctl("enrich", "sample.log"))
+	checkKlogctl(t, klogctl)
 
 	installed := t.TempDir()
 	klogctl("install", installed)

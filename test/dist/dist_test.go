@@ -37,6 +37,42 @@ func TestFreshCloneRunsTheSample(t *testing.T) {
 	})
 }
 
+// `go install` gets the module as a zip, which lacks links and nested modules.
+func TestKlogctlInstallsFromAGitURL(t *testing.T) {
+	const module = "github.com/fluentbitklog/fluent-bit-klog"
+	repo, outside := clone(t), t.TempDir()
+	commit := strings.TrimSpace(run(t, repo, "git", "rev-parse", "HEAD"))
+	run(t, repo, "go", "mod", "download")
+	// Git is sent to the clone, and Go to the modules that it has already.
+	run(t, outside, "env", "GIT_ALLOW_PROTOCOL=file", "GIT_CONFIG_COUNT=1",
+		"GIT_CONFIG_KEY_0=url.file://"+repo+".insteadOf", "GIT_CONFIG_VALUE_0=https://"+module,
+		"GOPROXY=file://"+strings.TrimSpace(run(t, repo, "go", "env", "GOMODCACHE"))+"/cache/download",
+		"GONOPROXY="+module, "GOSUMDB=off", "GOMODCACHE="+t.TempDir(), "GOFLAGS=-modcacherw -trimpath", "GOBIN="+outside,
+		"go", "install", module+"/cmd/klogctl@"+commit)
+	run(t, outside, "cp", filepath.Join(repo, "test/logs/sample.log"), ".")
+	if err := os.RemoveAll(repo); err != nil {
+		t.Fatal(err)
+	}
+
+	klogctl := func(args ...string) string { return run(t, outside, append([]string{"./klogctl"}, args...)...) }
+	checkKlogctl(t, klogctl)
+	if got := klogctl("version"); !strings.Contains(got, commit[:12]) {
+		t.Errorf("klogctl version printed %q", got)
+	}
+}
+
+// checkKlogctl has it enrich the sample.log in its folder, and tell of the loss in each form.
+func checkKlogctl(t *testing.T, klogctl func(args ...string) string) {
+	t.Helper()
+	checkSample(t, klogctl("enrich", "sample.log"))
+	for _, flags := range [][]string{nil, {"--json"}, {"--html", "/dev/stdout"}} {
+		got := klogctl(append([]string{"timeline", "sample.log"}, flags...)...)
+		if !strings.Contains(got, "kube-system/kube-controller-manager") || !strings.Contains(got, "apiserver_timeout") {
+			t.Errorf("timeline %s printed %.1000s", flags, got)
+		}
+	}
+}
+
 // runSample runs Fluent Bit to its end, checks its records and returns its log.
 func runSample(t *testing.T, host fluentbit.Host, dir string, args ...string) string {
 	t.Helper()
