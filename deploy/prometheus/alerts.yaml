@@ -1,42 +1,103 @@
 # The lease alerts cover the control plane alone: many operators lose a lease on
-# every rollout, to no harm. Widen `lease=~` in each rule to watch others.
+# every rollout, to no harm. Widen `lease=~` and `pod_namespace=~` to watch others.
+# Any pod can print a line about any lease, so the rules believe only kube-system
+# and the node's own units, whose pod_namespace is empty.
 groups:
   - name: fluent-bit-klog
     rules:
+      # The gauges hold the lines' own times, so a rule needs no earlier sample and
+      # can tell an old log. max_over_time bridges a restart of Fluent Bit.
+      - record: instance_lease_cause:klog_last_loss_timestamp_seconds:max
+        expr: |
+          max by (instance, lease, cause) (max_over_time(
+            fluentbit_filter_klog_leader_last_loss_timestamp_seconds{pod_namespace=~"kube-system|", lease=~"kube-system/(kube-controller-manager|kube-scheduler|cloud-controller-manager)"}
+          [10m])) > 0
+
+      # A time far ahead comes from a wrong clock, and would hide all later losses.
+      - record: lease:klog_last_loss_timestamp_seconds:max
+        expr: |
+          max by (lease) (instance_lease_cause:klog_last_loss_timestamp_seconds:max < time() + 600)
+
       - alert: KlogLeaseLost
         expr: |
-          sum by (instance, lease, cause) (
-            increase(fluentbit_filter_klog_leader_losses_total{lease=~"kube-system/(kube-controller-manager|kube-scheduler|cloud-controller-manager)"}[10m])
-          ) > 0
+          abs(time() - instance_lease_cause:klog_last_loss_timestamp_seconds:max) < 600
         labels:
           severity: warning
         annotations:
           summary: "{{ $labels.lease }} was lost on {{ $labels.instance }}: {{ $labels.cause }}"
+          description: >-
+            That is what the leader saw. For the root cause, run `klogctl timeline /var/log/pods` on the node,
+            or search the log store for control_plane_event in the minute before the loss.
+
+      # Only a recent loss starts this alert, which then lasts until the lease is held.
+      # A frozen leader logs its loss after its successor's win, hence the last clause.
+      - alert: KlogLeaseUnheld
+        expr: |
+          time() - lease:klog_last_loss_timestamp_seconds:max > 60
+          and on (lease) (
+            time() - lease:klog_last_loss_timestamp_seconds:max < 600
+            or on (lease) ALERTS{alertname="KlogLeaseUnheld"}
+          )
+          unless on (lease) (
+            max by (lease) (max_over_time(
+              fluentbit_filter_klog_leader_last_acquired_timestamp_seconds{pod_namespace=~"kube-system|"}
+            [10m])) > lease:klog_last_loss_timestamp_seconds:max
+          )
+          unless on (lease) (
+            fluentbit_filter_klog_leader_state{pod_namespace=~"kube-system|", state=~"leader|renewal_failing"} == 1
+          )
+        labels:
+          severity: critical
+        annotations:
+          summary: "{{ $labels.lease }} was lost {{ $value | humanizeDuration }} ago, and nobody has acquired it since"
 
       # Counts runs of failures. The state gauge would not do: a good renewal is not
       # logged, so a quiet process stays in renewal_failing until its next line.
       - alert: KlogLeaseRenewalsFailing
         expr: |
-          round(sum by (instance, lease) (
-            increase(fluentbit_filter_klog_leader_transitions_total{state="renewal_failing", lease=~"kube-system/(kube-controller-manager|kube-scheduler|cloud-controller-manager)"}[15m])
-          )) >= 2
+          round(sum by (instance, lease) (increase(
+            fluentbit_filter_klog_leader_transitions_total{pod_namespace=~"kube-system|", state="renewal_failing", lease=~"kube-system/(kube-controller-manager|kube-scheduler|cloud-controller-manager)"}
+          [15m]))) >= 2
         for: 2m
         labels:
           severity: warning
         annotations:
           summary: "Renewals of {{ $labels.lease }} began to fail {{ $value }} times in 15 minutes on {{ $labels.instance }}"
 
-      # Counts losses, over all nodes. Changes to `leader` would count recoveries too.
+      # Counts the steps at which the time of the last loss, on any node, was new and recent.
       - alert: KlogLeaseFlapping
         expr: |
-          round(sum by (lease) (
-            increase(fluentbit_filter_klog_leader_losses_total{lease=~"kube-system/(kube-controller-manager|kube-scheduler|cloud-controller-manager)"}[1h])
-          )) >= 3
+          count_over_time((
+            lease:klog_last_loss_timestamp_seconds:max > time() - 600
+            unless lease:klog_last_loss_timestamp_seconds:max == lease:klog_last_loss_timestamp_seconds:max offset 15s
+          )[1h:15s]) >= 3
         for: 2m
         labels:
           severity: critical
         annotations:
           summary: "{{ $labels.lease }} was lost {{ $value }} times in an hour"
+
+      # etcd warns of a sync that took over a second. A run of them costs the leases.
+      - alert: KlogEtcdSlowDisk
+        expr: |
+          sum by (instance) (increase(
+            fluentbit_filter_klog_control_plane_events_total{pod_namespace=~"kube-system|", event="etcd_slow_disk"}
+          [5m])) > 0
+        labels:
+          severity: warning
+        annotations:
+          summary: "etcd's disk on {{ $labels.instance }} is slow to sync"
+
+      - alert: KlogNamespaceOverBudget
+        expr: |
+          sum by (instance, pod_namespace, resource) (increase(fluentbit_filter_klog_over_budget_total[15m])) > 0
+          or sum by (instance, pod_namespace, resource) (
+            fluentbit_filter_klog_over_budget_total > 0 unless fluentbit_filter_klog_over_budget_total offset 15m
+          )
+        labels:
+          severity: info
+        annotations:
+          summary: "Namespace {{ $labels.pod_namespace }} is over its budget of {{ $labels.resource }} on {{ $labels.instance }}"
 
       - alert: KlogFilterFaults
         expr: |

@@ -1,53 +1,172 @@
 # promtool test rules deploy/prometheus/alerts_test.yaml
+# The clock starts at 0, so a gauge of 1190 is a line logged 10 s before minute 20.
 rule_files: [alerts.yaml]
 evaluation_interval: 1m
 
 tests:
-  - name: one loss fires for ten minutes, and is not flapping
+  - name: one loss with a successor fires for ten minutes, and nothing else does
     interval: 1m
     input_series:
-      - series: fluentbit_filter_klog_leader_losses_total{instance="a", name="klog.2", lease="kube-system/kube-scheduler", cause="etcd_timeout"}
-        values: 0x19 1x40
-      - series: fluentbit_filter_klog_leader_losses_total{instance="a", name="klog.2", lease="kube-system/kube-scheduler", cause="network"}
+      - series: fluentbit_filter_klog_leader_last_loss_timestamp_seconds{instance="a", pod_namespace="kube-system", lease="kube-system/kube-scheduler", cause="etcd_timeout"}
+        values: 0x19 1190x40
+      - series: fluentbit_filter_klog_leader_last_loss_timestamp_seconds{instance="a", pod_namespace="kube-system", lease="kube-system/kube-scheduler", cause="network"}
         values: 0x60
+      - series: fluentbit_filter_klog_leader_last_acquired_timestamp_seconds{instance="b", pod_namespace="kube-system", lease="kube-system/kube-scheduler"}
+        values: _x21 1207x39
     alert_rule_test:
       - {eval_time: 19m, alertname: KlogLeaseLost}
       - eval_time: 20m
         alertname: KlogLeaseLost
         exp_alerts:
           - exp_labels: {severity: warning, instance: a, lease: kube-system/kube-scheduler, cause: etcd_timeout}
-            exp_annotations: {summary: "kube-system/kube-scheduler was lost on a: etcd_timeout"}
-      - {eval_time: 31m, alertname: KlogLeaseLost}
-      - {eval_time: 31m, alertname: KlogLeaseFlapping}
-
-  - name: old losses read at start-up, and a restart of Fluent Bit, are quiet
-    interval: 1m
-    input_series:
-      - series: fluentbit_filter_klog_leader_losses_total{instance="a", lease="kube-system/kube-scheduler", cause="network"}
-        values: _x4 5x10 0x10
-    alert_rule_test:
-      - {eval_time: 10m, alertname: KlogLeaseLost}
-      - {eval_time: 20m, alertname: KlogLeaseLost}
-      - {eval_time: 20m, alertname: KlogLeaseFlapping}
-
-  - name: leases outside the control plane are quiet
-    interval: 1m
-    input_series:
-      - series: fluentbit_filter_klog_leader_losses_total{instance="a", lease="ops/beta", cause="network"}
-        values: 0+1x30
-      - series: fluentbit_filter_klog_leader_transitions_total{instance="a", lease="kube-system/kube-scheduler-extender", state="renewal_failing"}
-        values: 0+1x30
-    alert_rule_test:
+            exp_annotations:
+              summary: "kube-system/kube-scheduler was lost on a: etcd_timeout"
+              description: &cause >-
+                That is what the leader saw. For the root cause, run `klogctl timeline /var/log/pods` on the node,
+                or search the log store for control_plane_event in the minute before the loss.
+      - {eval_time: 21m, alertname: KlogLeaseUnheld}
+      - eval_time: 29m
+        alertname: KlogLeaseLost
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a, lease: kube-system/kube-scheduler, cause: etcd_timeout}
+            exp_annotations:
+              summary: "kube-system/kube-scheduler was lost on a: etcd_timeout"
+              description: *cause
       - {eval_time: 30m, alertname: KlogLeaseLost}
       - {eval_time: 30m, alertname: KlogLeaseFlapping}
-      - {eval_time: 30m, alertname: KlogLeaseRenewalsFailing}
+
+  - name: a loss in the very first sample fires, from a systemd unit too
+    interval: 1m
+    input_series:
+      - series: fluentbit_filter_klog_leader_last_loss_timestamp_seconds{instance="a", pod_namespace="", lease="kube-system/kube-scheduler", cause="network"}
+        values: _x20 1190x5
+    alert_rule_test:
+      - eval_time: 20m
+        alertname: KlogLeaseLost
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a, lease: kube-system/kube-scheduler, cause: network}
+            exp_annotations:
+              summary: "kube-system/kube-scheduler was lost on a: network"
+              description: *cause
+
+  - name: a loss goes on firing while Fluent Bit is replaced, and counts once
+    interval: 1m
+    input_series:
+      - series: fluentbit_filter_klog_leader_last_loss_timestamp_seconds{instance="a", pod="1", pod_namespace="kube-system", lease="kube-system/kube-scheduler", cause="network"}
+        values: _x20 1190 stale
+      - series: fluentbit_filter_klog_leader_last_loss_timestamp_seconds{instance="a", pod="2", pod_namespace="kube-system", lease="kube-system/kube-scheduler", cause="network"}
+        values: _x23 1190 stale
+      - series: fluentbit_filter_klog_leader_last_loss_timestamp_seconds{instance="a", pod="3", pod_namespace="kube-system", lease="kube-system/kube-scheduler", cause="network"}
+        values: _x26 1190x10
+    alert_rule_test:
+      - eval_time: 22m
+        alertname: KlogLeaseLost
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a, lease: kube-system/kube-scheduler, cause: network}
+            exp_annotations:
+              summary: "kube-system/kube-scheduler was lost on a: network"
+              description: *cause
+      - eval_time: 27m
+        alertname: KlogLeaseLost
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a, lease: kube-system/kube-scheduler, cause: network}
+            exp_annotations:
+              summary: "kube-system/kube-scheduler was lost on a: network"
+              description: *cause
+      - {eval_time: 30m, alertname: KlogLeaseFlapping}
+
+  - name: old losses are quiet, even if scrapes fall while their log is being read
+    interval: 1m
+    input_series:
+      - series: fluentbit_filter_klog_leader_last_loss_timestamp_seconds{instance="a", pod_namespace="kube-system", lease="kube-system/kube-scheduler", cause="network"}
+        values: _x60 100 200 300 400x20
+      - series: fluentbit_filter_klog_leader_losses_total{instance="a", pod_namespace="kube-system", lease="kube-system/kube-scheduler", cause="network"}
+        values: _x60 1 2 3 4x20
+    alert_rule_test:
+      - {eval_time: 63m, alertname: KlogLeaseLost}
+      - {eval_time: 66m, alertname: KlogLeaseUnheld}
+      - {eval_time: 66m, alertname: KlogLeaseFlapping}
+
+  - name: a loss dated far ahead is quiet, and hides no other
+    interval: 1m
+    input_series:
+      - series: fluentbit_filter_klog_leader_last_loss_timestamp_seconds{instance="b", pod_namespace="kube-system", lease="kube-system/kube-scheduler", cause="network"}
+        values: 72000x30
+      - series: fluentbit_filter_klog_leader_last_loss_timestamp_seconds{instance="a", pod_namespace="kube-system", lease="kube-system/kube-scheduler", cause="network"}
+        values: _x20 1190x10
+    alert_rule_test:
+      - {eval_time: 10m, alertname: KlogLeaseLost}
+      - eval_time: 21m
+        alertname: KlogLeaseUnheld
+        exp_alerts:
+          - exp_labels: {severity: critical, lease: kube-system/kube-scheduler}
+            exp_annotations: {summary: "kube-system/kube-scheduler was lost 1m 10s ago, and nobody has acquired it since"}
+
+  - name: other leases, and pods elsewhere that name ours, are quiet
+    interval: 1m
+    input_series:
+      - series: fluentbit_filter_klog_leader_last_loss_timestamp_seconds{instance="a", pod_namespace="kube-system", lease="ops/beta", cause="network"}
+        values: 0+60x5 300x25
+      - series: fluentbit_filter_klog_leader_last_loss_timestamp_seconds{instance="a", pod_namespace="shop", lease="kube-system/kube-scheduler", cause="network"}
+        values: 0+60x5 300x25
+      - series: fluentbit_filter_klog_leader_transitions_total{instance="a", pod_namespace="kube-system", lease="kube-system/kube-scheduler-extender", state="renewal_failing"}
+        values: 0+1x30
+      - series: fluentbit_filter_klog_leader_transitions_total{instance="a", pod_namespace="shop", lease="kube-system/kube-scheduler", state="renewal_failing"}
+        values: 0+1x30
+      - series: fluentbit_filter_klog_control_plane_events_total{instance="a", pod_namespace="shop", event="etcd_slow_disk"}
+        values: 0+1x30
+    alert_rule_test:
+      - {eval_time: 10m, alertname: KlogLeaseLost}
+      - {eval_time: 10m, alertname: KlogLeaseUnheld}
+      - {eval_time: 10m, alertname: KlogLeaseFlapping}
+      - {eval_time: 10m, alertname: KlogLeaseRenewalsFailing}
+      - {eval_time: 10m, alertname: KlogEtcdSlowDisk}
+
+  - name: a lease is unheld until it is acquired, whatever a pod elsewhere claims
+    interval: 1m
+    input_series:
+      - series: fluentbit_filter_klog_leader_last_loss_timestamp_seconds{instance="a", pod_namespace="kube-system", lease="kube-system/kube-scheduler", cause="network"}
+        values: _x20 1190x80
+      - series: fluentbit_filter_klog_leader_last_acquired_timestamp_seconds{instance="a", pod_namespace="kube-system", lease="kube-system/kube-scheduler"}
+        values: 5x100
+      - series: fluentbit_filter_klog_leader_last_acquired_timestamp_seconds{instance="b", pod_namespace="kube-system", lease="kube-system/kube-scheduler"}
+        values: _x90 5390x10
+      - series: fluentbit_filter_klog_leader_last_acquired_timestamp_seconds{instance="a", pod_namespace="shop", lease="kube-system/kube-scheduler"}
+        values: _x21 1200x79
+      - series: fluentbit_filter_klog_leader_state{instance="a", pod_namespace="shop", lease="kube-system/kube-scheduler", state="leader"}
+        values: 1x100
+    alert_rule_test:
+      - {eval_time: 20m, alertname: KlogLeaseUnheld}
+      - eval_time: 21m
+        alertname: KlogLeaseUnheld
+        exp_alerts:
+          - exp_labels: {severity: critical, lease: kube-system/kube-scheduler}
+            exp_annotations: {summary: "kube-system/kube-scheduler was lost 1m 10s ago, and nobody has acquired it since"}
+      - eval_time: 89m
+        alertname: KlogLeaseUnheld
+        exp_alerts:
+          - exp_labels: {severity: critical, lease: kube-system/kube-scheduler}
+            exp_annotations: {summary: "kube-system/kube-scheduler was lost 1h 9m 10s ago, and nobody has acquired it since"}
+      - {eval_time: 90m, alertname: KlogLeaseUnheld}
+
+  - name: a lease that was taken before its frozen leader noticed is held
+    interval: 1m
+    input_series:
+      - series: fluentbit_filter_klog_leader_last_loss_timestamp_seconds{instance="a", pod_namespace="kube-system", lease="kube-system/kube-scheduler", cause="network"}
+        values: _x20 1190x10
+      - series: fluentbit_filter_klog_leader_last_acquired_timestamp_seconds{instance="b", pod_namespace="kube-system", lease="kube-system/kube-scheduler"}
+        values: _x20 1150x10
+      - series: fluentbit_filter_klog_leader_state{instance="b", pod_namespace="kube-system", lease="kube-system/kube-scheduler", state="leader"}
+        values: 0x19 1x10
+    alert_rule_test:
+      - {eval_time: 22m, alertname: KlogLeaseUnheld}
 
   - name: one run of failed renewals is quiet, and a second fires
     interval: 1m
     input_series:
-      - series: fluentbit_filter_klog_leader_transitions_total{instance="a", lease="kube-system/kube-controller-manager", state="renewal_failing"}
+      - series: fluentbit_filter_klog_leader_transitions_total{instance="a", pod_namespace="kube-system", lease="kube-system/kube-controller-manager", state="renewal_failing"}
         values: 0x19 1x5 2x30
-      - series: fluentbit_filter_klog_leader_transitions_total{instance="a", lease="kube-system/kube-controller-manager", state="leader"}
+      - series: fluentbit_filter_klog_leader_transitions_total{instance="a", pod_namespace="kube-system", lease="kube-system/kube-controller-manager", state="leader"}
         values: 1x20 2x5 3x30
     alert_rule_test:
       - {eval_time: 25m, alertname: KlogLeaseRenewalsFailing}
@@ -55,24 +174,58 @@ tests:
         alertname: KlogLeaseRenewalsFailing
         exp_alerts:
           - exp_labels: {severity: warning, instance: a, lease: kube-system/kube-controller-manager}
-            exp_annotations: {summary: Renewals of kube-system/kube-controller-manager began to fail 2 times in 15 minutes on a}
+            exp_annotations: {summary: "Renewals of kube-system/kube-controller-manager began to fail 2 times in 15 minutes on a"}
       - {eval_time: 40m, alertname: KlogLeaseRenewalsFailing}
 
   - name: three losses in an hour are flapping, whatever the node and the cause
     interval: 1m
     input_series:
-      - series: fluentbit_filter_klog_leader_losses_total{instance="a", lease="kube-system/kube-scheduler", cause="network"}
-        values: 0x9 1x29 2x60
-      - series: fluentbit_filter_klog_leader_losses_total{instance="b", lease="kube-system/kube-scheduler", cause="etcd_leader"}
-        values: 0x24 1x75
+      - series: fluentbit_filter_klog_leader_last_loss_timestamp_seconds{instance="a", pod_namespace="kube-system", lease="kube-system/kube-scheduler", cause="network"}
+        values: _x10 590x29 2390x60
+      - series: fluentbit_filter_klog_leader_last_loss_timestamp_seconds{instance="b", pod_namespace="kube-system", lease="kube-system/kube-scheduler", cause="etcd_leader"}
+        values: _x25 1490x75
     alert_rule_test:
       - {eval_time: 39m, alertname: KlogLeaseFlapping}
       - eval_time: 43m
         alertname: KlogLeaseFlapping
         exp_alerts:
           - exp_labels: {severity: critical, lease: kube-system/kube-scheduler}
-            exp_annotations: {summary: kube-system/kube-scheduler was lost 3 times in an hour}
+            exp_annotations: {summary: "kube-system/kube-scheduler was lost 3 times in an hour"}
       - {eval_time: 75m, alertname: KlogLeaseFlapping}
+
+  - name: a slow sync fires, and other events do not
+    interval: 1m
+    input_series:
+      - series: fluentbit_filter_klog_control_plane_events_total{instance="a", pod_namespace="kube-system", event="etcd_slow_disk"}
+        values: 0x9 1x20
+      - series: fluentbit_filter_klog_control_plane_events_total{instance="a", pod_namespace="kube-system", event="etcd_slow_request"}
+        values: 0+1x30
+    alert_rule_test:
+      - {eval_time: 9m, alertname: KlogEtcdSlowDisk}
+      - eval_time: 10m
+        alertname: KlogEtcdSlowDisk
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a}
+            exp_annotations: {summary: "etcd's disk on a is slow to sync"}
+      - {eval_time: 16m, alertname: KlogEtcdSlowDisk}
+
+  - name: a namespace over its budget fires from its first sample, and when it is so again
+    interval: 1m
+    input_series:
+      - series: fluentbit_filter_klog_over_budget_total{instance="a", pod_namespace="shop", resource="series"}
+        values: _x10 7x29 8x10
+    alert_rule_test:
+      - eval_time: 10m
+        alertname: KlogNamespaceOverBudget
+        exp_alerts:
+          - exp_labels: {severity: info, instance: a, pod_namespace: shop, resource: series}
+            exp_annotations: {summary: "Namespace shop is over its budget of series on a"}
+      - {eval_time: 30m, alertname: KlogNamespaceOverBudget}
+      - eval_time: 40m
+        alertname: KlogNamespaceOverBudget
+        exp_alerts:
+          - exp_labels: {severity: info, instance: a, pod_namespace: shop, resource: series}
+            exp_annotations: {summary: "Namespace shop is over its budget of series on a"}
 
   - name: a fault of the filter fires with its kind
     interval: 1m
