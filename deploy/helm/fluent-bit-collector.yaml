@@ -1,8 +1,8 @@
 # Values for the `fluent-bit-collector` chart (1.1), sending to Loki. Set the image
 # and the sink. The comments in deploy/kustomize give the reasons for the settings.
 
-# The chart takes no init container, so the plugin comes as an image volume.
-# docs/install.md says what that needs, and what to do without it.
+# The chart takes no init container, so the plugin comes as an image volume, and
+# nothing primes the state file. docs/install.md says what follows from both.
 extraVolumes:
   - name: klog
     image:
@@ -17,15 +17,26 @@ env:
   - {name: SINK_HOST, value: loki.logging.svc}
   - {name: SINK_PORT, value: "3100"}
   - {name: SINK_TLS, value: "off"}
+  # "off" adds workloads' labels, at the price that docs/install.md gives.
+  - {name: WORKLOAD_META_FROM_TAG, value: "on"}
   - name: NODE_NAME
     valueFrom:
       fieldRef: {fieldPath: spec.nodeName}
+  - name: POD_NAMESPACE
+    valueFrom:
+      fieldRef: {fieldPath: metadata.namespace}
 
 # Without storage the chart removes every `db`, and each restart reads all again.
 storage:
   enabled: true
   hostPath: /var/lib/fluent-bit-klog
 
+# The chart's /api/v2/health is missing from older Fluent Bits, and fails with the sink.
+readinessProbe:
+  httpGet: {path: /, port: http}
+# With workloads' labels, the kubernetes filter may wait three minutes for DNS.
+livenessProbe:
+  failureThreshold: 24
 minReadySeconds: 15
 podAnnotations:
   fluentbit.io/exclude: "true"
@@ -42,23 +53,26 @@ config:
         alias: control-plane
         tag: kube.*
         path: /var/log/containers/*_kube-system_*.log
+        exclude_path: '*_${POD_NAMESPACE}_collector-*'
         read_from_head: true
         db: ${STORAGE_PATH}/control-plane.db
         multiline.parser: cri, docker
         buffer_max_size: 2M
         skip_long_lines: true
-        refresh_interval: 5
+        refresh_interval: 1
+        rotate_wait: 30
         mem_buf_limit: 32M
       - name: tail
         alias: workloads
         tag: kube.*
         path: /var/log/containers/*.log
-        exclude_path: "*_kube-system_*.log"
+        exclude_path: '*_kube-system_*.log,*_${POD_NAMESPACE}_collector-*'
         db: ${STORAGE_PATH}/workloads.db
         multiline.parser: cri, docker
         buffer_max_size: 2M
         skip_long_lines: true
         refresh_interval: 5
+        rotate_wait: 30
         mem_buf_limit: 32M
       - name: systemd
         alias: kubelet
@@ -69,20 +83,45 @@ config:
         mem_buf_limit: 16M
     filters:
       - name: kubernetes
-        match: kube.*
-        merge_log: false
+        match: kube.*_kube-system_*
+        use_tag_for_meta: true
+        cache_use_docker_id: true
+      - name: kubernetes
+        match_regex: '^kube\.(?!.*_kube-system_)'
+        use_tag_for_meta: ${WORKLOAD_META_FROM_TAG}
         cache_use_docker_id: true
         annotations: false
         buffer_size: 1M
         k8s-logging.exclude: true
+      - name: nest
+        match: kube.*
+        operation: lift
+        nested_under: kubernetes
+        add_prefix: kubernetes.
+      - name: modify
+        match: kube.*
+        add: kubernetes.host ${NODE_NAME}
+      - name: nest
+        match: kube.*
+        operation: nest
+        wildcard: kubernetes.*
+        nest_under: kubernetes
+        remove_prefix: kubernetes.
       - name: record_modifier
         match: journal.*
         allowlist_key: [MESSAGE, _HOSTNAME, _PID, _SYSTEMD_UNIT]
       - name: klog
-        match: "*"
+        alias: klog-control-plane
+        match_regex: '^(journal\.|.*_kube-system_)'
         keep_original: "off"
         stream_keys: $_PID
         state_file: ${STORAGE_PATH}/klog.state
+      - name: klog
+        alias: klog-workloads
+        match_regex: '^(?!journal\.|.*_kube-system_).+'
+        keep_original: "off"
+        stream_keys: $_PID
+        state_file: ${STORAGE_PATH}/workloads.state
     outputs:
       - name: loki
         match: "*"

@@ -1,4 +1,4 @@
-# Values for the `fluent-bit` chart (0.58). Set the image and the sink, and install
+# Values for the `fluent-bit` chart (0.58). Set both images and the sink, and install
 # deploy/index-templates/elasticsearch.json first. The comments in
 # deploy/kustomize/base/fluent-bit.conf give the reasons for the settings.
 
@@ -14,11 +14,35 @@ initContainers:
         drop: [ALL]
     volumeMounts:
       - {name: klog, mountPath: /fluent-bit/klog}
+  - name: prime-klog
+    image: registry.example.com/fluent-bit-klog:replace-me
+    args:
+      - prime
+      - --move-others=/fluent-bit/state/workloads.state
+      - /fluent-bit/state/klog.state
+      - /var/log/containers/*_kube-system_*.log
+    securityContext:
+      runAsUser: 0
+      allowPrivilegeEscalation: false
+      readOnlyRootFilesystem: true
+      capabilities:
+        drop: [ALL]
+    volumeMounts:
+      - {name: state, mountPath: /fluent-bit/state}
+      - {name: varlog, mountPath: /var/log, readOnly: true}
 
 env:
   - {name: SINK_HOST, value: elasticsearch.logging.svc}
   - {name: SINK_PORT, value: "9200"}
   - {name: SINK_TLS, value: "on"}
+  # "off" adds workloads' labels, at the price that docs/install.md gives.
+  - {name: WORKLOAD_META_FROM_TAG, value: "on"}
+  - name: NODE_NAME
+    valueFrom:
+      fieldRef: {fieldPath: spec.nodeName}
+  - name: POD_NAMESPACE
+    valueFrom:
+      fieldRef: {fieldPath: metadata.namespace}
 envFrom:
   # For SINK_USER and SINK_PASSWORD.
   - secretRef: {name: fluent-bit-sink, optional: true}
@@ -29,6 +53,12 @@ args:
   - --config=/fluent-bit/etc/conf/fluent-bit.conf
   - --plugin=/fluent-bit/klog/flb-filter_klog.so
 
+# The chart's /api/v2/health is missing from older Fluent Bits, and fails with the sink.
+readinessProbe:
+  httpGet: {path: /, port: http}
+# With workloads' labels, the kubernetes filter may wait three minutes for DNS.
+livenessProbe:
+  failureThreshold: 24
 minReadySeconds: 15
 podAnnotations:
   fluentbit.io/exclude: "true"
@@ -61,13 +91,15 @@ config:
         Alias             control-plane
         Tag               kube.*
         Path              /var/log/containers/*_kube-system_*.log
+        Exclude_Path      *_${POD_NAMESPACE}_fluent-bit-*,*_${POD_NAMESPACE}_install-klog-*,*_${POD_NAMESPACE}_prime-klog-*
         Read_From_Head    On
         DB                /fluent-bit/state/control-plane.db
         multiline.parser  cri, docker
         Offset_Key        offset
         Buffer_Max_Size   2M
         Skip_Long_Lines   On
-        Refresh_Interval  5
+        Refresh_Interval  1
+        Rotate_Wait       30
         Mem_Buf_Limit     32M
 
     [INPUT]
@@ -75,13 +107,14 @@ config:
         Alias             workloads
         Tag               kube.*
         Path              /var/log/containers/*.log
-        Exclude_Path      *_kube-system_*.log
+        Exclude_Path      *_kube-system_*.log,*_${POD_NAMESPACE}_fluent-bit-*,*_${POD_NAMESPACE}_install-klog-*,*_${POD_NAMESPACE}_prime-klog-*
         DB                /fluent-bit/state/workloads.db
         multiline.parser  cri, docker
         Offset_Key        offset
         Buffer_Max_Size   2M
         Skip_Long_Lines   On
         Refresh_Interval  5
+        Rotate_Wait       30
         Mem_Buf_Limit     32M
 
     [INPUT]
@@ -96,12 +129,38 @@ config:
   filters: |
     [FILTER]
         Name                 kubernetes
-        Match                kube.*
-        Merge_Log            Off
+        Match                kube.*_kube-system_*
+        Use_Tag_For_Meta     On
+        Cache_Use_Docker_Id  On
+
+    [FILTER]
+        Name                 kubernetes
+        Match_Regex          ^kube\.(?!.*_kube-system_)
+        Use_Tag_For_Meta     ${WORKLOAD_META_FROM_TAG}
         Cache_Use_Docker_Id  On
         Annotations          Off
         Buffer_Size          1M
         K8S-Logging.Exclude  On
+
+    [FILTER]
+        Name          nest
+        Match         kube.*
+        Operation     lift
+        Nested_Under  kubernetes
+        Add_Prefix    kubernetes.
+
+    [FILTER]
+        Name   modify
+        Match  kube.*
+        Add    kubernetes.host ${NODE_NAME}
+
+    [FILTER]
+        Name           nest
+        Match          kube.*
+        Operation      nest
+        Wildcard       kubernetes.*
+        Nest_Under     kubernetes
+        Remove_Prefix  kubernetes.
 
     [FILTER]
         Name           record_modifier
@@ -112,10 +171,18 @@ config:
         Allowlist_Key  _SYSTEMD_UNIT
 
     [FILTER]
-        Name           klog
-        Match          *
-        stream_keys    $_PID
-        state_file     /fluent-bit/state/klog.state
+        Name         klog
+        Alias        klog-control-plane
+        Match_Regex  ^(journal\.|.*_kube-system_)
+        stream_keys  $_PID
+        state_file   /fluent-bit/state/klog.state
+
+    [FILTER]
+        Name         klog
+        Alias        klog-workloads
+        Match_Regex  ^(?!journal\.|.*_kube-system_).+
+        stream_keys  $_PID
+        state_file   /fluent-bit/state/workloads.state
 
   outputs: |
     [OUTPUT]

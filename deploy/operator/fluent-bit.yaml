@@ -1,5 +1,5 @@
 # A Fluent Bit under fluent-operator (3.10) that sends container logs to Elasticsearch.
-# Set the image and the sink, and install deploy/index-templates/elasticsearch.json
+# Set both images and the sink, and install deploy/index-templates/elasticsearch.json
 # first. The comments in deploy/kustomize give the reasons for the settings.
 apiVersion: fluentbit.fluent.io/v1alpha2
 kind: FluentBit
@@ -25,6 +25,23 @@ spec:
           drop: [ALL]
       volumeMounts:
         - {name: klog, mountPath: /fluent-bit/klog}
+    # The operator adds these two volumes.
+    - name: prime-klog
+      image: registry.example.com/fluent-bit-klog:replace-me
+      args:
+        - prime
+        - --move-others=/fluent-bit/tail/workloads.state
+        - /fluent-bit/tail/klog.state
+        - /var/log/containers/*_kube-system_*.log
+      securityContext:
+        runAsUser: 0
+        allowPrivilegeEscalation: false
+        readOnlyRootFilesystem: true
+        capabilities:
+          drop: [ALL]
+      volumeMounts:
+        - {name: positions, mountPath: /fluent-bit/tail}
+        - {name: varlogs, mountPath: /var/log, readOnly: true}
   volumes:
     - name: klog
       emptyDir: {}
@@ -37,12 +54,18 @@ spec:
     - {name: SINK_HOST, value: elasticsearch.logging.svc}
     - {name: SINK_PORT, value: "9200"}
     - {name: SINK_TLS, value: "on"}
+    - name: POD_NAMESPACE
+      valueFrom:
+        fieldRef: {fieldPath: metadata.namespace}
     - name: SINK_USER
       valueFrom:
         secretKeyRef: {name: fluent-bit-sink, key: SINK_USER, optional: true}
     - name: SINK_PASSWORD
       valueFrom:
         secretKeyRef: {name: fluent-bit-sink, key: SINK_PASSWORD, optional: true}
+  # Without it a pod is ready once started, and a bad update would not halt.
+  readinessProbe:
+    httpGet: {path: /, port: metrics}
   annotations:
     fluentbit.io/exclude: "true"
   tolerations:
@@ -81,13 +104,15 @@ spec:
   tail:
     tag: kube.*
     path: /var/log/containers/*_kube-system_*.log
+    excludePath: "*_${POD_NAMESPACE}_fluent-bit-*,*_${POD_NAMESPACE}_install-klog-*,*_${POD_NAMESPACE}_prime-klog-*"
     readFromHead: true
     db: /fluent-bit/tail/control-plane.db
     multilineParser: cri, docker
     offsetKey: offset
     bufferMaxSize: 2M
     skipLongLines: true
-    refreshIntervalSeconds: 5
+    refreshIntervalSeconds: 1
+    rotateWaitSeconds: 30
     memBufLimit: 32M
 ---
 apiVersion: fluentbit.fluent.io/v1alpha2
@@ -99,13 +124,14 @@ spec:
   tail:
     tag: kube.*
     path: /var/log/containers/*.log
-    excludePath: "*_kube-system_*.log"
+    excludePath: "*_kube-system_*.log,*_${POD_NAMESPACE}_fluent-bit-*,*_${POD_NAMESPACE}_install-klog-*,*_${POD_NAMESPACE}_prime-klog-*"
     db: /fluent-bit/tail/workloads.db
     multilineParser: cri, docker
     offsetKey: offset
     bufferMaxSize: 2M
     skipLongLines: true
     refreshIntervalSeconds: 5
+    rotateWaitSeconds: 30
     memBufLimit: 32M
 ---
 apiVersion: fluentbit.fluent.io/v1alpha2
@@ -117,17 +143,36 @@ spec:
   match: kube.*
   filters:
     - kubernetes:
-        mergeLog: false
+        useTagForMeta: true
         cacheUseDockerId: true
-        annotations: false
-        bufferSize: 1M
-        k8sLoggingExclude: true
+    - nest: {operation: lift, nestedUnder: kubernetes, addPrefix: kubernetes.}
+    - modify:
+        rules:
+          - add: {kubernetes.host: "${NODE_NAME}"}
+    - nest: {operation: nest, wildcard: [kubernetes.*], nestUnder: kubernetes, removePrefix: kubernetes.}
+---
+# The operator orders these by name, so this one follows. Each filter has its own match.
+apiVersion: fluentbit.fluent.io/v1alpha2
+kind: ClusterFilter
+metadata:
+  name: klog-parse
+  labels: {pipeline: klog}
+spec:
+  filters:
     - customPlugin:
         config: |
-          Name         klog
-          Match        kube.*
-          stream_keys  $_PID
-          state_file   /fluent-bit/tail/klog.state
+          Name           klog
+          Alias          klog-control-plane
+          Match          kube.*_kube-system_*
+          stream_keys    $_PID
+          state_file     /fluent-bit/tail/klog.state
+    - customPlugin:
+        config: |
+          Name           klog
+          Alias          klog-workloads
+          Match_Regex    ^kube\.(?!.*_kube-system_)
+          stream_keys    $_PID
+          state_file     /fluent-bit/tail/workloads.state
 ---
 apiVersion: fluentbit.fluent.io/v1alpha2
 kind: ClusterOutput

@@ -150,8 +150,11 @@ func (w workload) environment(t *testing.T, sink string) []string {
 		}
 	}
 	for _, variable := range w.spec.Containers[0].Env {
-		if variable.Name == "NODE_NAME" {
+		switch variable.Name {
+		case "NODE_NAME":
 			variable.Value = nodeName
+		case "POD_NAMESPACE":
+			variable.Value = w.namespace
 		}
 		env = append(env, variable.Name+"="+variable.Value)
 	}

@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/fluentbitklog/fluent-bit-klog/test/fluentbit"
 )
@@ -86,13 +87,28 @@ func TestDashboardQueriesAreValid(t *testing.T) {
 	}
 }
 
+// endingNow moves a log's times up to the present, since the alerts ignore an old log.
+func endingNow(t *testing.T, lines []string) (moved []string) {
+	t.Helper()
+	end, _ := lineTime(lines[len(lines)-1])
+	shift := time.Since(end)
+	for _, line := range lines {
+		if at, ok := lineTime(line); ok {
+			stamp := at.Add(shift).Format("0102 15:04:05.000000")
+			line = line[:1] + stamp + line[1+len(stamp):]
+		}
+		moved = append(moved, line)
+	}
+	return moved
+}
+
 // Prometheus scrapes the DaemonSet's Fluent Bit while the sample loses its lease.
 func TestALossReachesTheAlertAndTheDashboard(t *testing.T) {
 	fluentbit.Each(t, func(t *testing.T, host fluentbit.Host) {
 		c := startCluster(t)
 		term, loss := controlPlane(t)[0], controlPlane(t)[0]
-		term.lines, loss.lines = term.lines[:18], loss.lines[18:]
-		c.addPods(t, []container{term})
+		lines := endingNow(t, term.lines)
+		term.lines, loss.lines = lines[:18], lines[18:]
 		n := newNode(t, []container{term}, nil)
 		p := c.kustomize(t, "base").start(t, host, n, "")
 		server := startPrometheus(t, p.address)
@@ -108,7 +124,8 @@ func TestALossReachesTheAlertAndTheDashboard(t *testing.T) {
 		p.Await("the alert", exists(`ALERTS{alertname="KlogLeaseLost", alertstate="firing", lease="kube-system/kube-controller-manager", cause="apiserver_timeout"}`))
 
 		// promtool's series are made up, so each selector must match a real one too.
-		selectors := regexp.MustCompile(`fluentbit_\w+(\{.*\})?`).FindAllString(read(t, fluentbit.Repo(t, "deploy/prometheus/alerts.yaml")), -1)
+		// The live node's test raises the alerts on etcd's disk and on budgets.
+		selectors := regexp.MustCompile(`fluentbit_filter_klog_(leader|faults)_\w+(\{.*\})?`).FindAllString(read(t, fluentbit.Repo(t, "deploy/prometheus/alerts.yaml")), -1)
 		for _, query := range append(dashboardQueries(t), selectors...) {
 			if !exists(query)() {
 				t.Errorf("no result for %s", query)

@@ -18,7 +18,7 @@ spec:
       labels:
         app.kubernetes.io/name: fluent-bit-klog
       annotations:
-        # Shipping its own complaints about a sink to that sink would loop.
+        # For other agents. This one leaves out its own files by their names.
         fluentbit.io/exclude: "true"
         prometheus.io/scrape: "true"
         prometheus.io/port: "2020"
@@ -50,6 +50,26 @@ spec:
             limits: {memory: 64Mi}
           volumeMounts:
             - {name: klog, mountPath: /fluent-bit/klog}
+        # Finds the leaders whose wins have been rotated. It succeeds whatever it meets.
+        - name: prime-klog
+          image: fluent-bit-klog
+          args:
+            - prime
+            - --move-others=/fluent-bit/state/workloads.state
+            - /fluent-bit/state/klog.state
+            - /var/log/containers/*_kube-system_*.log
+          securityContext:
+            runAsUser: 0
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities:
+              drop: [ALL]
+          resources:
+            requests: {cpu: 50m, memory: 64Mi}
+            limits: {memory: 512Mi}
+          volumeMounts:
+            - {name: state, mountPath: /fluent-bit/state}
+            - {name: logs, mountPath: /var/log, readOnly: true}
       containers:
         - name: fluent-bit
           image: fluent-bit
@@ -61,6 +81,10 @@ spec:
               valueFrom:
                 fieldRef:
                   fieldPath: spec.nodeName
+            - name: POD_NAMESPACE
+              valueFrom:
+                fieldRef:
+                  fieldPath: metadata.namespace
           envFrom:
             - configMapRef:
                 name: fluent-bit-settings
@@ -72,7 +96,7 @@ spec:
             - {name: http, containerPort: 2020}
           livenessProbe:
             httpGet: {path: /, port: http}
-            # The kubernetes filter may wait three minutes for DNS at start-up.
+            # With pod-labels, the kubernetes filter may wait three minutes for DNS at start-up.
             failureThreshold: 24
           readinessProbe:
             httpGet: {path: /, port: http}

@@ -17,3 +17,7 @@ configMapGenerator:
   - name: fluent-bit-settings
     literals:
       - KEEP_ORIGINAL=on
+      # Keeps equal lines apart, for an output with Generate_ID. Other overlays empty it.
+      - OFFSET_KEY=offset
+      # The component pod-labels turns this off.
+      - WORKLOAD_META_FROM_TAG=on

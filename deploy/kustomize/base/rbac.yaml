@@ -8,7 +8,7 @@ kind: ClusterRole
 metadata:
   name: fluent-bit-klog
 rules:
-  # For the kubernetes filter. The klog filter never calls the API.
+  # Used only with the component pod-labels.
   - apiGroups: [""]
     resources: [pods]
     verbs: [get]

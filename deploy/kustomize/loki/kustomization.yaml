@@ -16,3 +16,4 @@ configMapGenerator:
       - SINK_PORT=3100
       - SINK_TLS=off
       - KEEP_ORIGINAL=off
+      - OFFSET_KEY=

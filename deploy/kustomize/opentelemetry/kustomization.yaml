@@ -16,3 +16,4 @@ configMapGenerator:
       - SINK_PORT=4318
       - SINK_TLS=off
       - KEEP_ORIGINAL=off
+      - OFFSET_KEY=
