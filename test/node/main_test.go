@@ -1,0 +1,188 @@
+//go:build node
+
+// Package node runs the shipped DaemonSet on a live kubeadm node, through real
+// incidents. `make test-node` runs it, and .ci/install-node installs the programs.
+package node
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/fluentbitklog/fluent-bit-klog/test/fluentbit"
+)
+
+var (
+	released = flag.String("released", "", "a checkout of the last release, with its dist/linux-ARCH")
+	keep     = flag.String("keep", "", "save each step's records and pod logs in this folder")
+)
+
+var tools = filepath.Join(cmp.Or(os.Getenv("KLOG_TOOLS"), "/opt/fluent-bit-klog-tools"), "node")
+
+// inSandbox must hold before anything runs: the tests write to /etc and signal processes by name.
+func inSandbox() bool { return os.Getenv("KLOG_NODE_SANDBOX") != "" && os.Getppid() == 1 }
+
+// TestMain starts this program again in the sandbox.
+func TestMain(m *testing.M) {
+	if !inSandbox() && obstacle() == "" {
+		err := syscall.Exec("./sandbox", append([]string{"./sandbox"}, os.Args...), os.Environ())
+		fmt.Fprintln(os.Stderr, "cannot start the sandbox:", err)
+		os.Exit(1)
+	}
+	os.Exit(m.Run())
+}
+
+// obstacle says why this machine cannot run a node, if it cannot.
+func obstacle() string {
+	hosts, err := fluentbit.Find()
+	_, cgroupErr := os.Stat("/sys/fs/cgroup/memory/memory.limit_in_bytes")
+	switch {
+	case os.Geteuid() != 0:
+		return "it needs root"
+	case err == nil && len(hosts) == 0:
+		return "it needs fluent-bit on PATH or in FLUENT_BIT"
+	case cgroupErr != nil:
+		return "it needs cgroup v1; under v2 it would have to change the machine's own cgroups"
+	}
+	return ""
+}
+
+// A node is the running cluster, with the servers that watch the agent.
+type node struct {
+	kubelet    *exec.Cmd
+	sink       *sink
+	prometheus prometheus
+}
+
+// TestNode's steps share one node. Each sets up what it needs, so -run can pick any.
+func TestNode(t *testing.T) {
+	if !inSandbox() {
+		t.Skipf("*** SKIPPED: the live-node test; %s. ***", obstacle())
+	}
+	if _, err := os.Stat(filepath.Join(tools, "etcd.done")); err != nil || *released == "" {
+		t.Fatal("run .ci/install-node, then `make test-node`")
+	}
+	t.Setenv("PATH", strings.Join([]string{tools + "/conda/bin", tools + "/debian/usr/bin", tools + "/bin", os.Getenv("PATH"), "/usr/sbin"}, ":"))
+	t.Setenv("KUBECONFIG", "/etc/kubernetes/super-admin.conf")
+
+	n := &node{sink: startSink(t), prometheus: startPrometheus(t)}
+	n.boot(t)
+	step := func(name string, test func(*testing.T)) {
+		t.Run(name, func(t *testing.T) {
+			defer n.keepLogs(t)
+			test(t)
+			n.sink.checkNoneIsTheAgents(t)
+		})
+	}
+	step("preflight", testPreflight)
+	step("first-day", n.testFirstDay)
+	step("upgrade", n.testUpgrade)
+	step("long-line", n.testLongLine)
+	step("frozen-etcd", n.testFrozenEtcd)
+	step("slow-disk", n.testSlowDisk)
+	step("apiserver-killed", n.testAPIServerKilled)
+	step("agent-rolled", n.testAgentRolled)
+	step("agent-away", n.testAgentAway)
+	step("noisy-pod", n.testNoisyPod)
+}
+
+// keepLogs saves what has reached the sink by the end of a step, and the node's own logs.
+func (n *node) keepLogs(t *testing.T) {
+	t.Helper()
+	if *keep == "" {
+		return
+	}
+	dir := filepath.Join(*keep, filepath.Base(t.Name()))
+	must(t, os.RemoveAll(dir))
+	write(t, filepath.Join(dir, "sink.jsonl"), export(n.sink.since(time.Time{})))
+	// The kubelet may remove a file meanwhile, which costs only that file.
+	_ = exec.Command("cp", "-r", "/var/log/pods", "/var/log/daemons", "/var/lib/fluent-bit-klog", dir).Run()
+	write(t, filepath.Join(dir, "kubelet.log"), run(t, "journalctl", "--quiet", "-o", "short-iso-precise", "-t", "kubelet"))
+}
+
+// await polls until check finds no fault, and fails with the last one if that takes too long.
+func await(t *testing.T, limit time.Duration, check func() error) {
+	t.Helper()
+	for deadline := time.Now().Add(limit); ; time.Sleep(500 * time.Millisecond) {
+		err := check()
+		if err == nil {
+			return
+		}
+		if time.Now().After(deadline) {
+			t.Fatalf("after %v: %v", limit, err)
+		}
+	}
+}
+
+// try runs a command, and returns its standard output.
+func try(stdin string, args ...string) (string, error) {
+	var stderr bytes.Buffer
+	cmd := exec.Command(args[0], args[1:]...)
+	cmd.Stdin, cmd.Stderr = strings.NewReader(stdin), &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		return "", fmt.Errorf("%s: %w\n%s%s", cmd, err, out, &stderr)
+	}
+	return string(out), nil
+}
+
+func run(t *testing.T, args ...string) string {
+	t.Helper()
+	out, err := try("", args...)
+	must(t, err)
+	return out
+}
+
+// start runs a daemon, logging to /var/log/daemons. It ends with the sandbox.
+func start(t *testing.T, name string, args ...string) *exec.Cmd {
+	t.Helper()
+	must(t, os.MkdirAll("/var/log/daemons", 0o755))
+	log, err := os.Create("/var/log/daemons/" + name + ".log")
+	must(t, err)
+	cmd := exec.Command(args[0], args[1:]...)
+	cmd.Stdout, cmd.Stderr = log, log
+	must(t, cmd.Start())
+	must(t, log.Close())
+	return cmd
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func read(t *testing.T, path string) string {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	must(t, err)
+	return string(data)
+}
+
+func write(t *testing.T, path, text string) {
+	t.Helper()
+	must(t, os.MkdirAll(filepath.Dir(path), 0o755))
+	must(t, os.WriteFile(path, []byte(text), 0o644))
+}
+
+func decode[T any](t *testing.T, text string) T {
+	t.Helper()
+	var value T
+	must(t, json.Unmarshal([]byte(text), &value))
+	return value
+}
+
+func glob(pattern string) []string {
+	paths, _ := filepath.Glob(pattern) // It fails only on a malformed pattern.
+	return paths
+}

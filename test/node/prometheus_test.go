@@ -1,0 +1,93 @@
+//go:build node
+
+package node
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/fluentbitklog/fluent-bit-klog/test/fluentbit"
+)
+
+// prometheus is the address of a real Prometheus that has our alerts.
+type prometheus string
+
+func startPrometheus(t *testing.T) prometheus {
+	t.Helper()
+	const address = "127.0.0.1:9090"
+	rules := fluentbit.Repo(t, "deploy/prometheus/alerts.yaml")
+	write(t, "/run/prometheus/config.yaml", strings.ReplaceAll(read(t, "testdata/prometheus.yaml"), "${RULES}", rules))
+	start(t, "prometheus", "prometheus", "--web.listen-address", address,
+		"--config.file", "/run/prometheus/config.yaml", "--storage.tsdb.path", "/var/lib/prometheus")
+	return address
+}
+
+// scrape makes a pod the one target. As with service discovery, a new pod starts new series.
+func (p prometheus) scrape(t *testing.T, pod, address string) {
+	t.Helper()
+	write(t, "/run/prometheus/next", fmt.Sprintf(`[{"targets": ["%s:2020"], "labels": {"instance": "cp1", "pod": %q}}]`, address, pod))
+	must(t, os.Rename("/run/prometheus/next", "/run/prometheus/targets.json"))
+	p.await(t, 30*time.Second, `up{pod=%q} == 1 unless on () up{pod!=%[1]q}`, pod)
+}
+
+// query returns the labels of each series in the result.
+func (p prometheus) query(query string) (series []map[string]string, err error) {
+	response, err := http.Get("http://" + string(p) + "/api/v1/query?query=" + url.QueryEscape(query))
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, response.Body.Close()) }()
+	var reply struct {
+		Error string
+		Data  struct {
+			Result []struct{ Metric map[string]string }
+		}
+	}
+	if err := json.NewDecoder(response.Body).Decode(&reply); err != nil {
+		return nil, err
+	}
+	if reply.Error != "" {
+		return nil, fmt.Errorf("%s: %s", query, reply.Error)
+	}
+	for _, result := range reply.Data.Result {
+		series = append(series, result.Metric)
+	}
+	return series, nil
+}
+
+// await waits for a query to have a result.
+func (p prometheus) await(t *testing.T, limit time.Duration, format string, args ...any) {
+	t.Helper()
+	query := fmt.Sprintf(format, args...)
+	await(t, limit, func() error {
+		series, err := p.query(query)
+		if err == nil && len(series) == 0 {
+			return fmt.Errorf("no result for %s", query)
+		}
+		return err
+	})
+}
+
+func (p prometheus) checkEmpty(t *testing.T, query string) {
+	t.Helper()
+	if series, err := p.query(query); err != nil || len(series) > 0 {
+		t.Errorf("%s gives %v, error %v; want nothing", query, series, err)
+	}
+}
+
+// awaitLeaders waits for the gauges to agree with the leases.
+func (p prometheus) awaitLeaders(t *testing.T, leases map[string]lease) {
+	t.Helper()
+	for program, l := range leases {
+		labels := fmt.Sprintf(`pod_namespace="kube-system", lease="kube-system/%s"`, program)
+		p.await(t, 20*time.Second, `fluentbit_filter_klog_leader_state{%s, state="leader"} == 1`, labels)
+		p.await(t, 20*time.Second, `abs(fluentbit_filter_klog_leader_last_acquired_timestamp_seconds{%s} - %d) < 10`, labels, l.AcquireTime.Unix())
+	}
+}
