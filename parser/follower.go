@@ -38,6 +38,8 @@ type Follower struct {
 	traceID []byte // "Trace[id]: "
 	block   []byte // the entry so far, while a block is open; empty if given up
 	closed  bool   // the last line closed the entry's last block
+
+	dirBuffer, fileBuffer []byte // for first
 }
 
 // firstLine is what the later lines of an entry share with the first.
@@ -63,7 +65,7 @@ func (f *Follower) Begin(entry *Entry, line []byte) {
 	}
 	f.first = firstLine{
 		entry.Severity, entry.HasPID, entry.Clock, entry.Time, entry.PID, entry.Line,
-		copyTo(f.first.dir, entry.Dir), copyTo(f.first.file, entry.File),
+		copyTo(&f.dirBuffer, entry.Dir), copyTo(&f.fileBuffer, entry.File),
 	}
 	if entry.mayHaveStack {
 		f.expect = expectStackTrace
@@ -83,11 +85,12 @@ func (f *Follower) Begin(entry *Entry, line []byte) {
 }
 
 // copyTo is bytes.Clone that uses buffer again.
-func copyTo(buffer, text []byte) []byte {
+func copyTo(buffer *[]byte, text []byte) []byte {
 	if len(text) == 0 {
 		return bytes.Clone(text)
 	}
-	return append(buffer[:0], text...)
+	*buffer = append((*buffer)[:0], text...)
+	return *buffer
 }
 
 // Open reports whether the next line may continue an entry.

@@ -23,6 +23,7 @@ type jsonEncoder struct {
 	times   field.TimeEncoder
 
 	colliding field.Set // the field whose key is textKey, if any
+	movesText bool      // to the key that ECS has for it
 }
 
 func newJSONEncoder(out *bufio.Writer, config *option.Config) *jsonEncoder {
@@ -30,7 +31,9 @@ func newJSONEncoder(out *bufio.Writer, config *option.Config) *jsonEncoder {
 	for id := range field.Count {
 		e.keys[id] = `,"` + e.names.Key(id) + `":`
 	}
-	if id, ok := e.names.ID(e.textKey); ok {
+	if e.movesText = config.Scheme == field.ECS; e.movesText {
+		e.textKey = field.ECSMessage
+	} else if id, ok := e.names.ID(e.textKey); ok {
 		e.colliding = 1 << id
 	}
 	return e
@@ -41,7 +44,11 @@ func (e *jsonEncoder) encode(line *savedlog.Line, result *pipeline.Result) error
 	_ = e.out.WriteByte('{')
 	hasText := result == nil || !result.DropText
 	if hasText {
-		writeJSONString(e.out, []byte(e.textKey))
+		key := e.textKey
+		if e.movesText && result != nil && result.Fields.Has.Has(field.Message) {
+			key = field.ECSOriginal
+		}
+		writeJSONString(e.out, []byte(key))
 		_ = e.out.WriteByte(':')
 		if line.Rest == nil {
 			writeJSONString(e.out, line.Text)

@@ -19,6 +19,7 @@ type lineEnricher struct {
 }
 
 func newLineEnricher(config option.Config, now func() time.Time, warn func(message string)) (*lineEnricher, error) {
+	config.Envelope = false // savedlog has taken it off
 	p, err := pipeline.New(config, warn)
 	if err != nil {
 		return nil, usageError{err}

@@ -33,6 +33,8 @@ const (
 	Tenure
 	Failing
 	Inferred
+	ControlPlaneEvent
+	SeverityNumber
 	Count
 )
 
@@ -55,6 +57,8 @@ type Scheme uint8
 // The schemes.
 const (
 	Default Scheme = iota
+	ECS            // Elastic Common Schema
+	OTel           // OpenTelemetry's semantic conventions
 	SchemeCount
 )
 
@@ -66,19 +70,20 @@ type Spec struct {
 
 type names = [SchemeCount]string
 
-// Table has a row for each field.
+// Table has a row for each field. A scheme that has no name for one uses the default.
+// Time has none in ECS, because the outputs write @timestamp themselves.
 var Table = [Count]Spec{
-	Severity:    {KindText, names{"severity"}},
+	Severity:    {KindText, names{"severity", "log.level"}},
 	Message:     {KindText, names{"message"}},
-	SourceFile:  {KindText, names{"source_file"}},
-	SourceLine:  {KindInt, names{"source_line"}},
+	SourceFile:  {KindText, names{"source_file", "log.origin.file.name", "code.file.path"}},
+	SourceLine:  {KindInt, names{"source_line", "log.origin.file.line", "code.line.number"}},
 	SourceDir:   {KindText, names{"source_dir"}},
 	Format:      {KindText, names{"klog_format"}},
 	Time:        {KindTime, names{"klog_time"}},
-	PID:         {KindInt, names{"klog_pid"}},
+	PID:         {KindInt, names{"klog_pid", "process.pid", "process.pid"}},
 	Verbosity:   {KindInt, names{"klog_verbosity"}},
-	Logger:      {KindText, names{"klog_logger"}},
-	Error:       {KindText, names{"klog_error"}},
+	Logger:      {KindText, names{"klog_logger", "log.logger"}},
+	Error:       {KindText, names{"klog_error", "error.message", "exception.message"}},
 	Pairs:       {KindPairs, names{"klog_fields"}},
 	Partial:     {KindFlag, names{"klog_partial"}},
 	State:       {KindText, names{"leader_state"}},
@@ -93,6 +98,9 @@ var Table = [Count]Spec{
 	Tenure:      {KindSeconds, names{"leader_tenure_seconds"}},
 	Failing:     {KindSeconds, names{"leader_failing_seconds"}},
 	Inferred:    {KindFlag, names{"leader_inferred"}},
+
+	ControlPlaneEvent: {KindText, names{"control_plane_event"}},
+	SeverityNumber:    {KindInt, names{"severity_number"}}, // written under OTel only
 }
 
 // String returns the field's default name.

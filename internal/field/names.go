@@ -1,6 +1,9 @@
 package field
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+)
 
 // ownPrefix starts the names that need no prefix, and those used in a collision.
 const ownPrefix = "klog_"
@@ -15,7 +18,7 @@ type Names struct {
 func NewNames(scheme Scheme, prefix string) *Names {
 	n := &Names{ids: make(map[string]ID, Count)}
 	for id := range Count {
-		key := Table[id].Names[scheme]
+		key := cmp.Or(Table[id].Names[scheme], id.String())
 		if !strings.HasPrefix(key, ownPrefix) {
 			key = prefix + key
 		}
@@ -35,3 +38,11 @@ func (n *Names) ID(key string) (ID, bool) {
 
 // FallbackKey returns a field's key in a record that has another use for the first.
 func FallbackKey(id ID) string { return ownPrefix + id.String() }
+
+// ECS's keys for a record's text. Its own "log" is an object, which a string of that name would clash with.
+const (
+	ECSMessage  = "message"
+	ECSOriginal = "event.original"
+	// ECSFallback is for a record that has both.
+	ECSFallback = ownPrefix + "original"
+)

@@ -3,6 +3,7 @@ package option
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -44,6 +45,10 @@ type Config struct {
 	StreamKeys    []Accessor
 	MaxStreams    int
 	StateFile     string
+	Formats       parser.Formats
+	AdjacentLines bool
+	Envelope      bool
+	Scheme        field.Scheme
 
 	HasDefaultStreamKeys bool
 }
@@ -79,14 +84,25 @@ var table = []option{
 	{"max_value_bytes", func(c *Config, v string) error { return setCount(&c.MaxValueBytes, v) }},
 	{"time_zone", (*Config).setZone},
 	{"use_klog_time", func(c *Config, v string) error { return setSwitch(&c.UseKlogTime, v) }},
-	{"leader", (*Config).setLeader},
+	{"leader", func(c *Config, v string) error { return choose(&c.Leader, v, leaderModes) }},
 	{"renew_deadline", (*Config).setRenewDeadline},
 	{"program", (*Config).setProgram},
 	{"infer_leader", func(c *Config, v string) error { return setSwitch(&c.InferLeader, v) }},
 	{"stream_keys", (*Config).addStreamKeys},
 	{"max_streams", func(c *Config, v string) error { return setCount(&c.MaxStreams, v) }},
 	{"state_file", func(c *Config, v string) error { c.StateFile = v; return nil }},
+	{"formats", (*Config).addFormats},
+	{"continuations", func(c *Config, v string) error { return choose(&c.AdjacentLines, v, continuationModes) }},
+	{"envelope", func(c *Config, v string) error { return choose(&c.Envelope, v, envelopeModes) }},
+	{"names", func(c *Config, v string) error { return choose(&c.Scheme, v, schemes) }},
 }
+
+var (
+	leaderModes       = []choice[LeaderMode]{{"klog", LeaderKlog}, {"all", LeaderAll}, {"off", LeaderOff}}
+	continuationModes = []choice[bool]{{"proven", false}, {"adjacent", true}}
+	envelopeModes     = []choice[bool]{{"off", false}, {"auto", true}}
+	schemes           = []choice[field.Scheme]{{"default", field.Default}, {"ecs", field.ECS}, {"otel", field.OTel}}
+)
 
 // Names lists the options.
 func Names() []string {
@@ -97,8 +113,8 @@ func Names() []string {
 	return list
 }
 
-// Parse applies settings to the defaults. The lists omit and stream_keys add up
-// when repeated, which is how a YAML list arrives.
+// Parse applies settings to the defaults. The lists omit, stream_keys and formats
+// add up when repeated, which is how a YAML list arrives.
 func Parse(settings []Setting) (Config, error) {
 	c := defaults
 	for _, s := range settings {
@@ -113,6 +129,9 @@ func Parse(settings []Setting) (Config, error) {
 	if c.StreamKeys == nil {
 		c.StreamKeys, c.HasDefaultStreamKeys = defaultStreamKeys, true
 	}
+	if c.Scheme != field.Default && c.Prefix != "" {
+		return Config{}, errors.New("options prefix and names exclude each other; use one of them")
+	}
 	if !c.ParseFields {
 		c.Omitted |= field.OfPairs
 	}
@@ -123,4 +142,4 @@ func Parse(settings []Setting) (Config, error) {
 func (c *Config) TextKey() string { return cmp.Or(c.Key, "log") }
 
 // FieldNames returns the fields' keys.
-func (c *Config) FieldNames() *field.Names { return field.NewNames(field.Default, c.Prefix) }
+func (c *Config) FieldNames() *field.Names { return field.NewNames(c.Scheme, c.Prefix) }

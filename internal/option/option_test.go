@@ -22,6 +22,10 @@ func TestBadOptionsSayWhatIsAllowed(t *testing.T) {
 		"time_zone=Mars/Base":   "IANA name",
 		"time_zone=+15":         "offset",
 		"time_zone=":            "auto",
+		"formats=zap,log4j":     `"log4j" is not a format`,
+		"continuations=on":      "use proven or adjacent",
+		"envelope=cri":          "use off or auto",
+		"names=gelf":            "use default, ecs or otel",
 		"leader=on":             "use klog, all or off",
 		"renew_deadline=10":     "such as 10s",
 		"renew_deadline=-1s":    "positive",
@@ -34,5 +38,13 @@ func TestBadOptionsSayWhatIsAllowed(t *testing.T) {
 		if _, err := Parse([]Setting{{name, value}}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", option, err, want)
 		}
+	}
+}
+func TestPrefixAndNamesExcludeEachOther(t *testing.T) {
+	if _, err := Parse([]Setting{{"names", "ecs"}, {"prefix", "k_"}}); err == nil || !strings.Contains(err.Error(), "prefix and names") {
+		t.Errorf("got %v", err)
+	}
+	if _, err := Parse([]Setting{{"names", "default"}, {"prefix", "k_"}}); err != nil {
+		t.Error(err)
 	}
 }

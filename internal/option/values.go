@@ -11,6 +11,7 @@ import (
 	_ "time/tzdata" // Fluent Bit's images have no zone files
 
 	"github.com/fluentbitklog/fluent-bit-klog/internal/field"
+	"github.com/fluentbitklog/fluent-bit-klog/parser"
 	"github.com/fluentbitklog/fluent-bit-klog/parser/election"
 )
 
@@ -32,6 +33,32 @@ func setSwitch(dst *bool, value string) error {
 		return errors.New("use on or off")
 	}
 	return nil
+}
+
+// choice is a word that an option takes, and its meaning.
+type choice[T comparable] struct {
+	word  string
+	value T
+}
+
+func choose[T comparable](dst *T, value string, choices []choice[T]) error {
+	var words []string
+	for _, c := range choices {
+		// YAML tools rewrite a bare off as false.
+		if strings.EqualFold(value, c.word) || c.word == "off" && strings.EqualFold(value, "false") {
+			*dst = c.value
+			return nil
+		}
+		words = append(words, c.word)
+	}
+	last := len(words) - 1
+	return fmt.Errorf("use %s or %s", strings.Join(words[:last], ", "), words[last])
+}
+
+func (c *Config) addFormats(value string) error {
+	formats, err := parser.FormatsNamed(value)
+	c.Formats |= formats
+	return err
 }
 
 func setCount(dst *int, value string) error {
@@ -94,20 +121,6 @@ func (c *Config) setZone(value string) error {
 			return allowed
 		}
 		c.Zone = zone
-	}
-	return nil
-}
-
-func (c *Config) setLeader(value string) error {
-	switch strings.ToLower(value) {
-	case "klog":
-		c.Leader = LeaderKlog
-	case "off", "false": // YAML tools rewrite a bare off as false
-		c.Leader = LeaderOff
-	case "all":
-		c.Leader = LeaderAll
-	default:
-		return errors.New("use klog, all or off")
 	}
 	return nil
 }

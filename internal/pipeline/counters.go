@@ -4,14 +4,17 @@ import (
 	"cmp"
 	"sync/atomic"
 
+	"github.com/fluentbitklog/fluent-bit-klog/internal/controlplane"
+	"github.com/fluentbitklog/fluent-bit-klog/internal/stream"
 	"github.com/fluentbitklog/fluent-bit-klog/parser"
 	"github.com/fluentbitklog/fluent-bit-klog/plugin/metrics"
 )
 
 var (
-	recordsFamily = &metrics.Family{Name: "records_total", Help: "Records recognised as klog.", Labels: []string{"severity"}}
-	skippedFamily = &metrics.Family{Name: "skipped_records_total", Help: "Records passed on unchanged."}
+	recordsFamily = &metrics.Family{Name: "records_total", Help: "Records in a format that is read.", Labels: []string{"severity"}}
+	skippedFamily = &metrics.Family{Name: "skipped_records_total", Help: "Records that got no field."}
 	partialFamily = &metrics.Family{Name: "partial_records_total", Help: "Records marked klog_partial."}
+	eventsFamily  = &metrics.Family{Name: "control_plane_events_total", Help: "Records with a control_plane_event.", Labels: []string{"event", "pod_namespace"}}
 	faultsFamily  = &metrics.Family{Name: "faults_total", Help: "Chunks passed on untouched after a fault, and troubles with the state file.", Labels: []string{"kind"}}
 )
 
@@ -19,14 +22,20 @@ var (
 type counters struct {
 	set metrics.Set
 
-	bySeverity                      [parser.Fatal + 1]*metrics.Series
+	bySeverity                      [parser.Debug + 1]*metrics.Series
 	skipped, partial                *metrics.Series
 	panics, unreadable, stateFaults *metrics.Series
 	stateTroubles                   atomic.Int64 // for stateFaults, from the file's goroutine
+	events                          map[eventLabels]*metrics.Series
+}
+
+type eventLabels struct {
+	event     controlplane.Event
+	namespace string
 }
 
 func newCounters() *counters {
-	c := new(counters)
+	c := &counters{events: make(map[eventLabels]*metrics.Series)}
 	for severity := range c.bySeverity {
 		c.bySeverity[severity] = c.set.New(recordsFamily, cmp.Or(parser.Severity(severity).String(), "unknown"))
 	}
@@ -34,7 +43,20 @@ func newCounters() *counters {
 	c.panics = c.set.New(faultsFamily, "panic")
 	c.unreadable = c.set.New(faultsFamily, "unreadable_chunk")
 	c.stateFaults = c.set.New(faultsFamily, "state_file")
+	for _, namespace := range stream.NodeNamespaces { // increase() misses a counter that appears at 1
+		for _, event := range controlplane.Events() {
+			c.event(event, namespace)
+		}
+	}
 	return c
+}
+
+func (c *counters) event(event controlplane.Event, namespace string) *metrics.Series {
+	labels := eventLabels{event, namespace}
+	if c.events[labels] == nil {
+		c.events[labels] = c.set.New(eventsFamily, string(event), namespace)
+	}
+	return c.events[labels]
 }
 
 func (c *counters) enriched(entry *parser.Entry) {

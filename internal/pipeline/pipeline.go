@@ -1,11 +1,14 @@
 // Package pipeline is the one path from a record to its fields, which the filter
-// and klogctl share: parse, find the stream, follow the election, fill the fields.
+// and klogctl share: take off the envelope, parse, find the stream, follow the
+// election and the control plane, fill the fields.
 package pipeline
 
 import (
 	"cmp"
 	"fmt"
 
+	"github.com/fluentbitklog/fluent-bit-klog/internal/controlplane"
+	"github.com/fluentbitklog/fluent-bit-klog/internal/envelope"
 	"github.com/fluentbitklog/fluent-bit-klog/internal/option"
 	"github.com/fluentbitklog/fluent-bit-klog/internal/stream"
 	"github.com/fluentbitklog/fluent-bit-klog/parser"
@@ -14,13 +17,15 @@ import (
 
 // Pipeline is one instance of the filter. It is not safe for concurrent use, but for AwaitSave.
 type Pipeline struct {
-	config   option.Config
-	parser   parser.Parser
-	streams  *stream.Table
-	counters *counters
-	state    *stateFile // nil without state_file
+	config    option.Config
+	envelopes envelope.Reader
+	parser    parser.Parser
+	streams   *stream.Table
+	counters  *counters
+	state     *stateFile // nil without state_file
 
 	key    []byte // of the stream at hand
+	path   []byte // for setOTelFields
 	result Result
 }
 
@@ -36,6 +41,7 @@ func New(config option.Config, warn func(message string)) (*Pipeline, error) {
 func Resume(handover *Handover, instance string, config option.Config, warn func(message string)) (*Pipeline, error) {
 	p := &Pipeline{config: config, counters: newCounters()}
 	p.parser.MaxPairs = max(config.MaxFields, parser.DefaultMaxPairs) // a low max_fields must not hide a lease
+	p.parser.Formats = config.Formats
 	p.streams = stream.NewTable(stream.Config{
 		MaxProcesses:  config.MaxStreams,
 		RenewDeadline: config.RenewDeadline,
@@ -71,28 +77,44 @@ func Resume(handover *Handover, instance string, config option.Config, warn func
 
 // finding is what is known of the record at hand.
 type finding struct {
-	*Record
+	Record
 	origin *Origin
+	stream *stream.Stream   // nil if it is new, or not yet looked up
 	entry  *parser.Entry    // nil if the record gets leader fields only
 	merged bool             // entry is from the record's keys, not its text
 	time   int64            // the line's own, or NoTime
 	status *election.Status // nil if there is no election state
+	event  controlplane.Event
 }
 
 // Process moves the record's stream on, and returns nil if the record is to be left alone.
 func (p *Pipeline) Process(r *Record) *Result {
 	p.state.beginChunk()
-	found := finding{Record: r, time: NoTime}
-	if !p.examine(&found) {
-		p.counters.skipped.Inc()
-		return nil
+	found := finding{Record: *r, time: NoTime}
+	var wrapped *envelope.Line
+	if p.config.Envelope {
+		wrapped = p.unwrap(&found)
 	}
+	var recognised bool
+	if wrapped != nil {
+		recognised = p.examineWrapped(&found, wrapped.Partial)
+	} else {
+		recognised = p.examine(&found, r.Keys.Merged())
+	}
+	if !recognised {
+		if p.counters.skipped.Inc(); wrapped == nil {
+			return nil
+		}
+		found.entry, found.status, found.time = nil, nil, NoTime
+	}
+	p.result.Envelope = wrapped
 	return p.resultOf(&found)
 }
 
 // EndChunk settles the metrics, and drops all references to the records so far.
 // If it reports true, the records are not done with until AwaitSave has returned.
 func (p *Pipeline) EndChunk() (saving bool) {
+	p.envelopes.Release()
 	p.parser.Release()
 	p.result.Fields.Release()
 	if cap(p.key) > 64<<10 {

@@ -3,6 +3,7 @@ package pipeline
 import (
 	"math"
 
+	"github.com/fluentbitklog/fluent-bit-klog/internal/envelope"
 	"github.com/fluentbitklog/fluent-bit-klog/internal/field"
 )
 
@@ -32,6 +33,8 @@ type Origin struct {
 	StreamValues [][]byte // of stream_keys, with nil for a missing one
 	Stamped      bool     // the record's time is when the line was written
 	Stdout       bool
+	// HasRuntimeKeys is set if it has any of the keys that an envelope would give it.
+	HasRuntimeKeys bool
 
 	Taken         field.Set // fields whose key the record has
 	FallbackTaken field.Set // and whose fallback key it has
@@ -74,4 +77,7 @@ type Result struct {
 
 	DropText    bool // the fields have all of the text, and the options do not keep it
 	DropMessage bool // a merged record's pair "message" has moved into the fields
+
+	// Envelope is what was taken off the text, or nil. A record may have one and no fields.
+	Envelope *envelope.Line
 }

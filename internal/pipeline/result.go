@@ -24,7 +24,11 @@ func (p *Pipeline) resultOf(found *finding) *Result {
 	if found.status != nil {
 		setLeaderFields(&result.Fields, found.status)
 	}
+	result.Fields.SetString(field.ControlPlaneEvent, string(found.event))
 	result.Fields.Has &^= p.config.Omitted
+	if p.config.Scheme == field.OTel && found.entry != nil {
+		p.setOTelFields(&result.Fields, found.entry)
+	}
 	return result
 }
 
@@ -51,6 +55,22 @@ func setEntryFields(v *field.Values, entry *parser.Entry, at int64) {
 	v.SetPairs(entry.Pairs)
 	if entry.Partial {
 		v.SetFlag(field.Partial)
+	}
+}
+
+// severityNumbers are the first of each of OpenTelemetry's ranges.
+// https://opentelemetry.io/docs/specs/otel/logs/data-model/#field-severitynumber
+var severityNumbers = [...]int64{parser.Debug: 5, parser.Info: 9, parser.Warning: 13, parser.Error: 17, parser.Fatal: 21}
+
+// setOTelFields adds the severity's number, and makes the source one path.
+func (p *Pipeline) setOTelFields(v *field.Values, entry *parser.Entry) {
+	if entry.Severity != 0 && !p.config.Omitted.Has(field.SeverityNumber) {
+		v.SetInt(field.SeverityNumber, severityNumbers[entry.Severity])
+	}
+	if v.Has.Has(field.SourceDir) && v.Has.Has(field.SourceFile) {
+		p.path = append(append(append(p.path[:0], entry.Dir...), '/'), entry.File...)
+		v.SetText(field.SourceFile, p.path)
+		v.Has &^= 1 << field.SourceDir
 	}
 }
 

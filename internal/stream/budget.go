@@ -49,7 +49,7 @@ var consequences = map[resource]string{
 	resourceSeries:    `its further leases are counted as lease="other"`,
 	resourceProcesses: "its longest silent processes lose their election state",
 	resourceState:     "its longest silent processes lose their election state",
-	resourceBuffers:   "its long entries are marked klog_partial",
+	resourceBuffers:   "its long entries lose their fields",
 }
 
 // NodeNamespaces are the control plane's, and that of the node's own units, which have none.

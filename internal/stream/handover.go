@@ -102,7 +102,7 @@ func (t *Table) HandOver() {
 	defer t.handover.mu.Unlock()
 	for _, s := range t.cache.inOrder() {
 		t.cache.remove(s)
-		t.open.abandon(s)
+		t.waiters.abandon(s)
 		for pid, p := range s.processes {
 			if p.restoredAt, p.gauges, p.isUnsaved = p.changedAt, nil, false; p.election == nil {
 				delete(s.processes, pid)

@@ -153,7 +153,7 @@ func (t *Table) Retain(keep func(key string) bool) {
 	for _, s := range t.cache.inOrder() {
 		if !keep(s.key) {
 			t.drop(s)
-			t.open.abandon(s)
+			t.waiters.abandon(s)
 			for _, p := range s.processes {
 				t.leases.withdraw(p)
 				p.election = nil

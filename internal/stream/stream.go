@@ -22,10 +22,23 @@ type Stream struct {
 	zoneOffset time.Duration // the last found, for time_zone auto
 	date       dateCache
 	processes  map[int64]*Process
-	open       [2]*OpenEntry // for stderr and stdout
+	outputs    [2]output // stderr and stdout
 
 	hasOldKey bool  // it is from a state file of version 1, whose default stream_keys were fewer
 	leftBy    Owner // set while the stream waits out a reload
+}
+
+// output is what waits on one of a stream's outputs, whose lines may come between the other's.
+type output struct {
+	open   *OpenEntry
+	pieces *pieces
+}
+
+func (s *Stream) output(stdout bool) *output {
+	if stdout {
+		return &s.outputs[1]
+	}
+	return &s.outputs[0]
 }
 
 // Process is the records of a stream that share a pid.

@@ -27,11 +27,15 @@ type Table struct {
 	config   Config
 	budget   *budget
 	cache    *cache
-	open     openEntries
+	waiters  waiters
 	leases   leaseMetrics
 	handover handoverLink
 	unsaved  unsaved
 	status   election.Status // what Observe last returned
+
+	// The last of each to end, to use again.
+	spareEntry  *OpenEntry
+	sparePieces *pieces
 
 	size, evictions *metrics.Series
 }
@@ -40,7 +44,7 @@ type Table struct {
 func NewTable(config Config, set *metrics.Set, warn func(message string)) *Table {
 	b := &budget{set: set, warn: warn, noMetrics: config.NoMetrics}
 	t := &Table{config: config, budget: b, leases: newLeaseMetrics(b), size: set.New(streamsFamily), evictions: set.New(evictedFamily)}
-	t.open.budget, t.unsaved.isKept = b, config.Saves
+	t.waiters.budget, t.unsaved.isKept = b, config.Saves
 	t.cache = newCache(config.MaxProcesses, t.evicted)
 	return t
 }
@@ -102,6 +106,6 @@ func (t *Table) evicted(p *Process, lacking resource) {
 	t.unsaved.forget(p)
 	p.election, p.gauges = nil, nil // a lease's gauges may still point to p
 	if len(p.stream.processes) == 0 {
-		t.open.abandon(p.stream)
+		t.waiters.abandon(p.stream)
 	}
 }

@@ -47,9 +47,14 @@ func workloads(t testing.TB, keep func(line string) bool) []workload {
 	}
 	return []workload{
 		build("text", text, plain), build("json", json, plain), build("cri", text, inContainer),
+		build("envelope", text, func(line string) []byte { return plain("2026-12-25T11:42:43.529884123Z stderr F " + line) }),
+		build("etcd", slices.Repeat(realLines(t, "*/etcd.log"), 10), inContainer),
 		build("other-plain", access, plain), build("other-json", service, plain),
 	}
 }
+
+// shipped is the options for the control plane in deploy/.
+var shipped = []string{"envelope=auto", "formats=all", "continuations=adjacent"}
 
 func TestOrdinaryRecordsDoNotAllocate(t *testing.T) {
 	isOrdinary := func(line string) bool {
@@ -57,7 +62,7 @@ func TestOrdinaryRecordsDoNotAllocate(t *testing.T) {
 			return strings.Contains(line, word)
 		})
 	}
-	for _, options := range [][]string{nil, {"keep_original=off", "use_klog_time=on", "time_zone=Europe/Berlin", "prefix=k_"}} {
+	for _, options := range [][]string{nil, {"keep_original=off", "use_klog_time=on", "time_zone=Europe/Berlin", "prefix=k_"}, shipped, {"names=ecs"}, {"names=otel"}} {
 		for _, w := range workloads(t, isOrdinary) {
 			h := open(t, options...)
 			h.lines(by(387, 0, acquireText))
@@ -72,12 +77,12 @@ func TestOrdinaryRecordsDoNotAllocate(t *testing.T) {
 }
 
 // benchmark reports the cost for each record of filtering chunks in turn.
-func benchmark(b *testing.B, tags []string, events [][]byte, perChunk int) {
+func benchmark(b *testing.B, tags []string, events [][]byte, perChunk int, options ...string) {
 	var all [][]byte
 	for part := range slices.Chunk(events[:len(events)/perChunk*perChunk], perChunk) {
 		all = append(all, slices.Concat(part...))
 	}
-	h := open(b)
+	h := open(b, options...)
 	var out, tag []byte
 	b.ReportAllocs()
 	for i := 0; b.Loop(); i++ {
@@ -90,6 +95,7 @@ func benchmark(b *testing.B, tags []string, events [][]byte, perChunk int) {
 func BenchmarkChunk(b *testing.B) {
 	for _, w := range workloads(b, func(string) bool { return true }) {
 		b.Run(w.name, func(b *testing.B) { benchmark(b, []string{"kube.demo"}, w.events, 200) })
+		b.Run(w.name+"-shipped", func(b *testing.B) { benchmark(b, []string{"kube.demo"}, w.events, 200, shipped...) })
 	}
 }
 

@@ -1,6 +1,8 @@
 package enrich
 
 import (
+	"math"
+
 	"github.com/fluentbitklog/fluent-bit-klog/internal/field"
 	"github.com/fluentbitklog/fluent-bit-klog/internal/option"
 	"github.com/fluentbitklog/fluent-bit-klog/internal/pipeline"
@@ -10,13 +12,14 @@ import (
 // encoder writes events with their fields.
 type encoder struct {
 	useLineTime bool
+	movesText   bool
 	names       *field.Names
 	keys        [field.Count]event.Snippet
 	times       field.TimeEncoder
 }
 
 func newEncoder(config *option.Config) *encoder {
-	e := &encoder{useLineTime: config.UseKlogTime, names: config.FieldNames()}
+	e := &encoder{useLineTime: config.UseKlogTime, movesText: config.Scheme == field.ECS, names: config.FieldNames()}
 	for id := range field.Count {
 		e.keys[id] = event.NewSnippet(e.names.Key(id))
 	}
@@ -25,20 +28,25 @@ func newEncoder(config *option.Config) *encoder {
 
 // appendEvent appends the reader's current event to out, as the result changes it.
 func (e *encoder) appendEvent(out []byte, r *reader, result *pipeline.Result) []byte {
+	var movedKey string
+	if e.movesText && !result.DropText && !result.DropMessage {
+		movedKey = e.movedKey(r, result)
+	}
 	var dropped *event.Member
-	if result.DropText {
-		dropped = r.text
-	} else if result.DropMessage {
+	if result.DropMessage {
 		dropped = r.member("message")
+	} else if result.DropText || result.Envelope != nil || movedKey != "" {
+		dropped = r.text
 	}
-	var newTime int64 = event.KeepTime
-	if e.useLineTime && result.Time != pipeline.NoTime {
-		newTime = result.Time
-	}
-	out, growing := r.events.AppendCopy(out, dropped, newTime)
+	out, growing := r.events.AppendCopyAt(out, dropped, e.timeOf(result))
 
 	values := &result.Fields
 	added := values.Has.Len()
+	if result.Envelope != nil || movedKey != "" {
+		var count int
+		out, count = appendText(out, r, result, movedKey)
+		added += count
+	}
 	for id := range values.Has.All {
 		if !r.origin.Taken.Has(id) {
 			out = e.appendValue(e.keys[id].AppendTo(out), values, id)
@@ -51,6 +59,19 @@ func (e *encoder) appendEvent(out []byte, r *reader, result *pipeline.Result) []
 	}
 	growing.Finish(out, added)
 	return out
+}
+
+// timeOf returns an event's new time in Unix nanoseconds, or event.KeepTime.
+func (e *encoder) timeOf(result *pipeline.Result) int64 {
+	const latest = (math.MaxInt32+1)*1e6 - 1 // that Fluent Bit can hold
+	if e.useLineTime && 0 <= result.Time && result.Time <= latest {
+		return result.Time * 1000
+	}
+	if line := result.Envelope; line != nil && uint64(line.Time.Unix()) <= math.MaxInt32 {
+		// Fluent Bit's parser takes the fraction through a float, which can cost a nanosecond.
+		return line.Time.Unix()*1e9 + int64(float64(line.Time.Nanosecond())/1e9*1e9)
+	}
+	return event.KeepTime
 }
 
 func (e *encoder) appendValue(out []byte, values *field.Values, id field.ID) []byte {

@@ -64,11 +64,17 @@ func (e *Enricher) enrichLocked(dst, tag, chunk []byte) (out []byte, saving bool
 	return out, false, err
 }
 
+var noFields = pipeline.Result{Time: pipeline.NoTime}
+
 // enrichEvents appends nothing if no record changes.
 func (e *Enricher) enrichEvents(out, tag, chunk []byte) []byte {
 	copied := 0 // chunk[:copied] is in out
 	for e.reader.reset(tag, chunk); e.reader.next(); {
-		if result := e.pipeline.Process(&e.reader.record); result != nil {
+		result := e.pipeline.Process(&e.reader.record)
+		if result == nil && e.encoder.movesText && e.encoder.movedKey(e.reader, &noFields) != "" {
+			result = &noFields
+		}
+		if result != nil {
 			start, end := e.reader.events.Span()
 			if copied < start {
 				out = append(out, chunk[copied:start]...)

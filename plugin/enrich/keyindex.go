@@ -20,6 +20,7 @@ type knownKeys uint8
 const (
 	keyStream knownKeys = 1 << iota // a container runtime adds this and keyTime
 	keyTime
+	keyEnvelopeExtra
 	keyJournalPID
 	keyMessage
 )
@@ -39,6 +40,8 @@ func newKeyIndex(config *option.Config) keyIndex {
 	}
 	index.add("stream").known = keyStream
 	index.add("time").known = keyTime
+	index.add("_p").known = keyEnvelopeExtra
+	index.add("attrs").known = keyEnvelopeExtra
 	index.add("_PID").known = keyJournalPID
 	index.add("message").known = keyMessage
 	return index

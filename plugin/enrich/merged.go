@@ -1,6 +1,8 @@
 package enrich
 
 import (
+	"bytes"
+
 	"github.com/fluentbitklog/fluent-bit-klog/internal/option"
 	"github.com/fluentbitklog/fluent-bit-klog/plugin/event"
 )
@@ -13,23 +15,34 @@ func (r *reader) Merged() []byte {
 	if r.text != nil && string(r.events.Key(r.text)) != "message" {
 		return nil
 	}
-	if r.config.Leader != option.LeaderAll && !r.hasKeysOfJSONKlog() {
+	if r.config.Leader != option.LeaderAll && r.config.Formats == 0 && !r.hasKeysOfJSONKlog() {
 		return nil
 	}
 	line := r.json[:0]
 	line = append(line, '{')
+	// The order of a line's keys tells its library, so the runtime's must not come first.
+	runtimeTime := r.config.Formats != 0 && r.member("stream") != nil
 	for i := range r.events.Members {
 		member := &r.events.Members[i]
 		key := r.events.Key(member)
-		if string(key) == "kubernetes" { // large, and never the line's own
+		switch string(key) {
+		case "kubernetes": // large, and never the line's own
 			continue
+		case "time":
+			if runtimeTime {
+				runtimeTime = false
+				continue
+			}
+		case "stream", "_p", "logtag":
+			if r.config.Formats != 0 {
+				continue
+			}
 		}
 		line = append(event.AppendJSONString(line, key), ':')
 		line = append(r.events.Value(member).AppendJSON(line), ',')
 	}
-	line[len(line)-1] = '}'
-	r.json = line
-	return line
+	r.json = append(bytes.TrimSuffix(line, []byte(",")), '}')
+	return r.json
 }
 
 // hasKeysOfJSONKlog spares most merged records their conversion.

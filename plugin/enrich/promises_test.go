@@ -22,6 +22,8 @@ var optionSets = [][]string{
 	{"leader=all", "max_streams=2"},
 	{"prefix=k_", "max_fields=2", "max_value_bytes=5", "time_zone=Asia/Tokyo"},
 	{"parse_fields=off", "leader=all", "omit=leader_state,severity"},
+	{"formats=all", "continuations=adjacent"},
+	{"formats=zap", "names=otel", "max_value_bytes=9"},
 }
 
 // randomEvents interleaves stretches of real logs from several streams. Some
@@ -60,7 +62,7 @@ func randomEvents(g chunks.Generator, lines []string, count int) [][]byte {
 }
 
 func TestPromises(t *testing.T) {
-	lines := slices.Concat(realLines(t, "sample.log"), realLines(t, "client-go*"), realLines(t, "*/kube-scheduler*"), realLines(t, "*/kube-api*"))
+	lines := slices.Concat(realLines(t, "sample.log"), realLines(t, "client-go*"), realLines(t, "*/kube-scheduler*"), realLines(t, "*/kube-api*"), realLines(t, "*/etcd.log"))
 	for seed := range uint64(60) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			g := chunks.Generator{Rand: rand.New(rand.NewPCG(seed, 0))}
@@ -161,7 +163,7 @@ func checkType(t *testing.T, name string, encoded []byte) {
 		}
 	case name == "klog_partial" || name == "leader_inferred":
 		err = msgpack.Unmarshal(encoded, new(bool))
-	case slices.Contains([]string{"source_line", "klog_pid", "klog_verbosity", "leader_leases_held"}, name):
+	case slices.Contains([]string{"source_line", "klog_pid", "klog_verbosity", "leader_leases_held", "severity_number"}, name):
 		err = msgpack.Unmarshal(encoded, new(int64))
 	default:
 		texts = make([]string, 1)

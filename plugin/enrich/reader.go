@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math/bits"
 
+	"github.com/fluentbitklog/fluent-bit-klog/internal/field"
 	"github.com/fluentbitklog/fluent-bit-klog/internal/option"
 	"github.com/fluentbitklog/fluent-bit-klog/internal/pipeline"
 	"github.com/fluentbitklog/fluent-bit-klog/plugin/event"
@@ -50,6 +51,9 @@ func (r *reader) next() bool {
 		} else {
 			r.text = r.usualText()
 		}
+		if r.config.Scheme == field.ECS && r.hasMovedText() {
+			r.text = nil
+		}
 		if r.record.Text, r.record.Time = nil, r.events.UnixMicro(); r.text != nil {
 			if r.record.Text = r.events.Text(r.text); r.record.Text == nil {
 				r.text = nil
@@ -58,6 +62,11 @@ func (r *reader) next() bool {
 		return true
 	}
 	return false
+}
+
+// hasMovedText reports whether an earlier pass has moved the text, so that "message" is not it.
+func (r *reader) hasMovedText() bool {
+	return r.text != nil && string(r.events.Key(r.text)) == field.ECSMessage && r.member(field.ECSOriginal) != nil
 }
 
 // member returns the last member with a key, as Fluent Bit's accessors do.
@@ -109,6 +118,7 @@ func (r *reader) Origin() *pipeline.Origin {
 			r.setStreamValue(bits.TrailingZeros8(set), r.events.Value(member))
 		}
 	}
+	o.HasRuntimeKeys = known&(keyStream|keyTime|keyEnvelopeExtra) != 0
 	o.Stamped = known&keyJournalPID != 0 || known&(keyStream|keyTime) == keyStream|keyTime
 	return o
 }
@@ -138,13 +148,21 @@ func (r *reader) Source() pipeline.Source {
 		pod := r.events.Value(member)
 		source.Namespace, source.Container = textOf(pod.Get("namespace_name")), textOf(pod.Get("container_name"))
 	}
-	// The systemd input can strip the underscores.
-	for _, key := range []string{"_SYSTEMD_UNIT", "SYSTEMD_UNIT", "SYSLOG_IDENTIFIER"} {
-		if member := r.member(key); member != nil && source.Unit == nil {
-			source.Unit = r.events.Text(member)
+	if source.Container == nil { // Docker's journald and fluentd drivers
+		source.Container = r.firstText("CONTAINER_NAME", "container_name")
+	}
+	source.Unit = r.firstText("_SYSTEMD_UNIT", "SYSTEMD_UNIT", "SYSLOG_IDENTIFIER") // the input can strip underscores
+	return source
+}
+
+// firstText returns the string under the first of some keys that the record has.
+func (r *reader) firstText(keys ...string) []byte {
+	for _, key := range keys {
+		if member := r.member(key); member != nil {
+			return r.events.Text(member)
 		}
 	}
-	return source
+	return nil
 }
 
 func textOf(value event.Value) []byte {

@@ -199,7 +199,7 @@ func TestOpenBlocksHaveABound(t *testing.T) {
 	before := heapInUse()
 	for _, h.tag = range strings.Split("abcdefghijklmnopqrst", "") {
 		h.lines(header+`"m" b=1 a=<`, long)
-		if now := heapInUse(); now > before+10<<20 {
+		if now := heapInUse(); now > before+9<<20 {
 			t.Fatalf("%d bytes are buffered", now-before)
 		}
 	}

@@ -96,6 +96,7 @@ func TestDeadLeadersDoNotStarveTheLiving(t *testing.T) {
 func heapInUse() uint64 {
 	var stats runtime.MemStats
 	runtime.GC()
+	runtime.GC() // a pool is emptied by the second
 	runtime.ReadMemStats(&stats)
 	return stats.HeapAlloc
 }

@@ -21,14 +21,22 @@ const KeepTime = math.MinInt64
 // unixMicro, if Fluent Bit can hold that. The caller may append keys and values,
 // and must then call Finish.
 func (r *Reader) AppendCopy(dst []byte, without *Member, unixMicro int64) ([]byte, Growing) {
-	if without == nil && unixMicro == KeepTime && r.chunk[r.record] == codeMap32 {
+	if unixMicro < 0 || unixMicro/1e6 > math.MaxInt32 {
+		return r.AppendCopyAt(dst, without, KeepTime)
+	}
+	return r.AppendCopyAt(dst, without, unixMicro*1000)
+}
+
+// AppendCopyAt is AppendCopy for a time in nanoseconds.
+func (r *Reader) AppendCopyAt(dst []byte, without *Member, unixNano int64) ([]byte, Growing) {
+	if without == nil && unixNano == KeepTime && r.chunk[r.record] == codeMap32 {
 		return append(dst, r.chunk[r.start:r.end]...), Growing{header: len(dst) + r.record - r.start}
 	}
 
 	// Hosts read the seconds as signed, and drop an event where they are negative.
-	if unixMicro >= 0 && unixMicro/1e6 <= math.MaxInt32 {
+	if unixNano >= 0 && unixNano/1e9 <= math.MaxInt32 {
 		dst = append(append(dst, r.chunk[r.start:r.timeStart]...), codeFixExt8, 0)
-		dst = binary.BigEndian.AppendUint64(dst, uint64(unixMicro/1e6<<32|unixMicro%1e6*1000))
+		dst = binary.BigEndian.AppendUint64(dst, uint64(unixNano/1e9<<32|unixNano%1e9))
 		dst = append(dst, r.chunk[r.timeEnd:r.record]...)
 	} else {
 		dst = append(dst, r.chunk[r.start:r.record]...)

@@ -1,0 +1,62 @@
+package pipeline
+
+import (
+	"github.com/fluentbitklog/fluent-bit-klog/internal/envelope"
+	"github.com/fluentbitklog/fluent-bit-klog/internal/field"
+	"github.com/fluentbitklog/fluent-bit-klog/internal/stream"
+)
+
+// unwrap takes the envelope off a record's text, if it has one. A record that has
+// a runtime's keys has been through a parser, so what looks like one is its text.
+func (p *Pipeline) unwrap(found *finding) *envelope.Line {
+	line := p.envelopes.Unwrap(found.Text)
+	if line == nil {
+		return nil
+	}
+	origin := found.Keys.Origin()
+	if origin.HasRuntimeKeys || origin.Taken&field.Marks != 0 {
+		return nil
+	}
+	origin.Stamped, origin.Stdout = true, line.Stdout
+	found.origin, found.Text, found.Time = origin, line.Text, max(line.Time.UnixMicro(), 0)
+	return line
+}
+
+// examineWrapped is examine for a record that had an envelope. Nothing is held
+// back: each piece of a long line stays a record, and the last stands for the whole.
+func (p *Pipeline) examineWrapped(found *finding, isPartial bool) bool {
+	if !isPartial && !p.streams.MayAwaitLine(found.Tag) {
+		return p.examine(found, nil)
+	}
+	s, stdout := p.findStream(found), found.origin.Stdout
+	if continues := s != nil && p.streams.AwaitsPiece(s, stdout, found.Time); !continues && !isPartial {
+		found.stream = s
+		return p.examine(found, nil)
+	}
+
+	found.stream = p.orAddStream(s)
+	process := p.useProcess(found, found.stream, found.stream.PID())
+	text, isAll := p.streams.Join(process, stdout, found.Tag, found.Text, found.Time, !isPartial)
+	if found.Text = text; isPartial || !isAll {
+		return p.examinePiece(found)
+	}
+	return p.examine(found, nil)
+}
+
+// examinePiece gives a piece that cannot stand for its line that line's header, once that is all there.
+func (p *Pipeline) examinePiece(found *finding) bool {
+	entry, parsed := p.parser.Parse(found.Text[:min(len(found.Text), stream.HeadBytes)])
+	if !parsed {
+		return false
+	}
+	s := found.stream
+	if entry.HasPID {
+		s.SawHeader(entry.PID)
+	}
+	entry.Body, entry.Message, entry.Logger, entry.Err, entry.Pairs, entry.Partial = nil, nil, nil, nil, entry.Pairs[:0], true
+	found.entry, found.time = entry, p.timeOf(found, s, entry)
+	if process := p.useProcess(found, s, s.PID()); s.HasElection() {
+		found.status = p.streams.Status(process)
+	}
+	return true
+}
