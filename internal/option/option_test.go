@@ -1,6 +1,7 @@
 package option
 
 import (
+	"os"
 	"strings"
 	"testing"
 )
@@ -46,5 +47,17 @@ func TestPrefixAndNamesExcludeEachOther(t *testing.T) {
 	}
 	if _, err := Parse([]Setting{{"names", "default"}, {"prefix", "k_"}}); err != nil {
 		t.Error(err)
+	}
+}
+
+func TestTheManualHasEveryOption(t *testing.T) {
+	manual, err := os.ReadFile("../../docs/options.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, name := range Names() {
+		if !strings.Contains(string(manual), "\n| `"+name+"` |") {
+			t.Errorf("%s has no row", name)
+		}
 	}
 }
