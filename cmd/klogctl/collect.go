@@ -11,8 +11,6 @@ import (
 	"github.com/fluentbitklog/fluent-bit-klog/cmd/klogctl/internal/logfiles"
 	"github.com/fluentbitklog/fluent-bit-klog/cmd/klogctl/internal/savedlog"
 	"github.com/fluentbitklog/fluent-bit-klog/cmd/klogctl/internal/timeline"
-	"github.com/fluentbitklog/fluent-bit-klog/internal/field"
-	"github.com/fluentbitklog/fluent-bit-klog/parser"
 )
 
 // collect reads all that it can. It also returns the folder that the files share.
@@ -57,10 +55,9 @@ func collect(c console, enricher *lineEnricher, paths []string) (found *timeline
 type logReader struct {
 	enricher  *lineEnricher
 	collector *timeline.Collector
-	parser    parser.Parser
 
 	log    *timeline.Log
-	tag    string // keeps the log's processes apart from those of others
+	tag    string // unlike any other log's, and ends in its path, which may tell the program
 	record timeline.Record
 
 	logs, files, lines int
@@ -68,13 +65,16 @@ type logReader struct {
 
 func (r *logReader) begin(name string) {
 	r.logs++
-	r.log, r.tag = r.collector.Begin(name), strconv.Itoa(r.logs)
+	r.log, r.tag = r.collector.Begin(name), ""
 }
 
 // read takes the log's next file. After an error, all before it still counts.
 func (r *logReader) read(file string, input io.Reader) error {
 	r.files++
-	return savedlog.Read(input, savedlog.Options{Now: r.enricher.now}, func(line *savedlog.Line) error {
+	if r.tag == "" {
+		r.tag = strconv.Itoa(r.logs) + "/" + file
+	}
+	return savedlog.Read(input, savedlog.Options{Now: r.enricher.now, Origin: savedlog.OriginOfPath(file)}, func(line *savedlog.Line) error {
 		r.lines++
 		stored := export.Read(line.Text)
 		for _, s := range stored {
@@ -84,21 +84,16 @@ func (r *logReader) read(file string, input io.Reader) error {
 		if stored != nil {
 			return nil
 		}
+		r.record = timeline.Record{Text: line.Text, Time: line.Time, Source: line.Source, Origin: (*timeline.Origin)(line.Origin)}
 		if result := r.enricher.enrich(r.tag, line); result != nil {
-			r.record = timeline.Record{Text: line.Text, Fields: &result.Fields, Time: line.Time, Source: line.Source}
-			r.add(file, line)
+			r.record.Fields = &result.Fields
 		}
+		r.add(file, line)
 		return nil
 	})
 }
 
 func (r *logReader) add(file string, line *savedlog.Line) {
-	record := &r.record
-	record.File, record.Line = file, line.Number
-	if !record.Fields.Has.Has(field.Time) { // another logger's line, under `leader all`
-		if entry, ok := r.parser.ParseForeign(record.Text); ok && !entry.Time.IsZero() {
-			record.Time = entry.Time
-		}
-	}
-	r.log.Add(record)
+	r.record.File, r.record.Line = file, line.Number
+	r.log.Add(&r.record)
 }

@@ -17,26 +17,32 @@ import (
 	"github.com/fluentbitklog/fluent-bit-klog/internal/option"
 )
 
-const timelineHelp = `Show who held each lease, when, and why each term ended.
+const timelineHelp = `Show who held each lease, when, and why it was lost.
 
 Usage:
-  klogctl timeline [-p OPTION=VALUE]... [--now TIME] [--json | --html FILE] [PATH]...
+  klogctl timeline [-p OPTION=VALUE]... [--now TIME] [--lease NAME]...
+                   [--since TIME] [--until TIME] [--json | --html FILE] [PATH]...
 
 A PATH is a file or a folder; with none, or for -, it reads standard input.
 It takes logs in every form that enrich does, a copy of /var/log/pods, the output
-of kubectl cluster-info dump, and enriched records exported as JSON lines.
+of kubectl cluster-info dump, and a store's export. For the root cause of a loss,
+give it the logs of etcd and the API server too.
 
 Flags:
-  -p OPTION=VALUE   set an option of the filter. These matter here: leader,
-                    renew_deadline, time_zone, max_streams
-` + nowFlagHelp + `  --json            print JSON instead of tables
+  -p OPTION=VALUE   set an option of the filter. These matter here: program,
+                    infer_leader, renew_deadline, time_zone, leader, max_streams
+` + nowFlagHelp + `  --lease NAME      show only this lease: namespace/name, or the name alone
+  --since TIME      show only what lasted until then or later: RFC 3339, a time in
+                    UTC such as "2026-03-10 09:00", or a time ago such as 2h
+  --until TIME      show only what had begun by then
+  --json            print JSON instead of tables
   --html FILE       write a self-contained web page; - for standard output
 
 Examples:
   klogctl timeline incident-logs/
-  klogctl timeline /var/log/pods --html timeline.html
-  kubectl logs -n kube-system -l component=kube-scheduler --prefix --tail=-1 | klogctl timeline
-  klogctl timeline -p leader=all --json operator-*.log | jq '.leases[].terms[]'
+  klogctl timeline /var/log/pods --since 2h --html timeline.html
+  kubectl logs -n kube-system -l tier=control-plane --prefix --tail=-1 | klogctl timeline
+  klogctl timeline --json --lease kube-scheduler incident-logs/ | jq '.incidents[]'
 
 Exit status: 0 done, 1 an input could not be read, 2 wrong usage.
 `
@@ -44,6 +50,7 @@ Exit status: 0 done, 1 an input could not be read, 2 wrong usage.
 func runTimeline(c console, args []string) error {
 	flags := newFlagSet()
 	filter := addFilterFlags(flags)
+	narrowing := addViewFlags(flags)
 	asJSON := flags.Bool("json", false, "")
 	var page string
 	flags.Func("html", "", func(path string) error {
@@ -62,6 +69,10 @@ func runTimeline(c console, args []string) error {
 	if err := checkNotALog(page); err != nil {
 		return err
 	}
+	view, err := narrowing.view(filter.now())
+	if err != nil {
+		return err
+	}
 	enricher, err := timelineEnricher(c, filter)
 	if err != nil {
 		return err
@@ -71,6 +82,7 @@ func runTimeline(c console, args []string) error {
 	if readErr != nil && found.Lines == 0 {
 		return readErr
 	}
+	found.Narrow(view)
 	switch {
 	case *asJSON:
 		err = report.JSON(c.out, found)
@@ -93,13 +105,13 @@ func timelineEnricher(c console, filter *filterFlags) (*lineEnricher, error) {
 	if _, err := filter.config(); err != nil {
 		return nil, err
 	}
-	var settings []option.Setting
+	settings := []option.Setting{{Name: "formats", Value: "all"}, {Name: "continuations", Value: "adjacent"}}
 	for _, s := range filter.settings {
 		name, value := strings.ToLower(s.Name), strings.ToLower(strings.TrimSpace(s.Value))
 		if name == "leader" && value != "klog" && value != "all" {
 			return nil, usagef("timeline needs the option leader to be klog or all")
 		}
-		if slices.Contains([]string{"leader", "renew_deadline", "time_zone", "max_streams"}, name) {
+		if slices.Contains([]string{"leader", "program", "infer_leader", "renew_deadline", "time_zone", "max_streams"}, name) {
 			settings = append(settings, s)
 		}
 	}
@@ -139,7 +151,7 @@ func writePage(c console, path string, found *timeline.Timeline, root string) er
 	if err := os.WriteFile(path, page.Bytes(), 0o666); err != nil {
 		return err
 	}
-	if err := report.Findings(c.out, found, wantsColour(c.out)); err != nil {
+	if err := report.Findings(c.out, found, root, wantsColour(c.out)); err != nil {
 		return err
 	}
 	_, err := fmt.Fprintln(c.out, "Wrote", path)

@@ -257,7 +257,14 @@ func TestOtherLoggersLinesHaveTheirOwnTime(t *testing.T) {
 }
 
 func TestTerminalOutput(t *testing.T) {
-	check(t, output(t, "", "timeline", afterTheLogs, sample), `kube-system/kube-controller-manager: lost after 12.2 s, apiserver_timeout
+	check(t, output(t, "", "timeline", afterTheLogs, sample), `2026-06-16 01:58:09 UTC  unknown  lost kube-system/kube-controller-manager
+  The logs given do not show why the renewals failed with apiserver_timeout; fetch the logs of kube-apiserver and etcd, which are missing for that time.
+  Lines: sample.log:19  E0616 01:58:04.646209       1 leaderelection.go:332] error retrieving resource lock kube-system/kube…g the request (get leases.coordination.k8s.io kube-controller-manager)
+  Next:  Add the logs of the other replicas and of the whole control plane, from before and after any restart.
+  Fetch: kubectl logs -n kube-system -l component=kube-apiserver --prefix --tail=-1 --since-time=2026-06-16T01:47:59Z > kube-apiserver.log
+  Fetch: kubectl logs -n kube-system -l component=etcd --prefix --tail=-1 --since-time=2026-06-16T01:47:59Z > etcd.log
+
+kube-system/kube-controller-manager: lost after 12.2 s, apiserver_timeout
 
 kube-system/kube-controller-manager, 2026-06-16 UTC
 FROM          TO            LASTED  WAITED  WHO         WHAT                                             EVIDENCE
@@ -272,6 +279,30 @@ func TestTimelineWithNoElection(t *testing.T) {
 	contains(t, output(t, "", "timeline", path), "No leader-election lines in 1 file (40 lines).")
 	contains(t, output(t, "", "timeline", "--json", path), `"leases": []`)
 	contains(t, output(t, "", "timeline", "--html", "-", path), "No leader-election lines")
+}
+
+func TestLinesThatWereNotUnderstoodAreShown(t *testing.T) {
+	const garbled = "09:00 E leaderelection.go:285] failed to renew lease ops/demo\n"
+	contains(t, output(t, "hello\nworld\n", "timeline"), "Nothing was understood in 1 file (2 lines).", "The first is stdin:1: hello")
+	contains(t, output(t, header+"a\nb\nc\n", "timeline"), "in the lines that were understood", "2 of 3 lines")
+	contains(t, output(t, garbled, "timeline", sample, "-"), "lost after 12.2 s", "like an election's is stdin:1: 09:00 E")
+	if out := output(t, "hello\n", "timeline", sample, "-"); strings.Contains(out, "understood") {
+		t.Errorf("one stray line gave:\n%s", out)
+	}
+}
+
+func TestErrorsOfAProcessWhoseStateIsUnknown(t *testing.T) {
+	const failed = "leaderelection.go:9] error retrieving resource lock ops/demo: connect: connection refused\n"
+	contains(t, output(t, "E0310 09:00:00.000000 1 "+failed+"E0310 09:00:02.000000 1 "+failed, "timeline"),
+		"ops/demo: stdin had 2 errors, connection_refused", "state unknown, 2 errors, connection_refused  stdin:1")
+}
+
+func TestRestartNumbersShowMissingLogs(t *testing.T) {
+	root := t.TempDir()
+	for restart, run := range map[string]string{"3": "a.0", "4": "a.1"} {
+		writeFile(t, filepath.Join(root, "kube-system_cp1_0a", "kube-scheduler", restart+".log"), readFile(t, logs+"1.34-text/kube-scheduler-"+run+".log"))
+	}
+	contains(t, output(t, "", "timeline", afterTheLogs, root), "in 2 terms; restart numbers show 3 more runs whose logs are missing")
 }
 
 func TestTimelineGoesOnAfterAnUnreadableFile(t *testing.T) {

@@ -54,6 +54,12 @@ func overlapFinding(l *timeline.Lease) finding {
 
 func termFinding(l *timeline.Lease) finding {
 	f := finding{Lease: leaseName(l)}
+	if len(l.Terms) == 0 && len(l.Errors) > 0 {
+		e := l.Errors[len(l.Errors)-1]
+		f.Text, f.Tone = withCause(e.Process+" had "+count(e.Errors, "error", "errors"), e.Cause), doubtful
+		f.Context = "no line shows whether it led"
+		return f
+	}
 	if len(l.Terms) == 0 {
 		f.Text = "no leader in these logs"
 		for _, s := range l.Standbys {
@@ -89,11 +95,21 @@ func termFinding(l *timeline.Lease) finding {
 			context = append(context, fmt.Sprintf("the last of %d terms", len(l.Terms)))
 		}
 	}
+	if runs := missingRuns(l); runs > 0 {
+		context = append(context, "restart numbers show "+count(runs, "more run whose log is", "more runs whose logs are")+" missing")
+	}
 	if recoveries > 0 {
 		context = append(context, count(recoveries, "recovery", "recoveries"))
 	}
 	f.Context = strings.Join(context, "; ")
 	return f
+}
+
+func missingRuns(l *timeline.Lease) (runs int) {
+	for _, m := range l.MissingRuns {
+		runs += m.Runs
+	}
+	return runs
 }
 
 func endedAfter(t *timeline.Term) string {
@@ -116,7 +132,47 @@ func lastWord(t *timeline.Term) (string, tone) {
 }
 
 func nothingFound(t *timeline.Timeline) string {
-	return fmt.Sprintf("No leader-election lines in %s (%s).", count(t.Files, "file", "files"), count(t.Lines, "line", "lines"))
+	read := fmt.Sprintf("%s (%s)", count(t.Files, "file", "files"), count(t.Lines, "line", "lines"))
+	switch {
+	case len(t.Hidden) > 0:
+		return "Nothing in " + read + " is within --lease, --since and --until."
+	case t.Unread.Lines > 0 && t.Unread.Lines == t.Unread.Of:
+		return "Nothing was understood in " + read + "."
+	case doubt(t) != "":
+		return "No leader election in the lines that were understood, of " + read + "."
+	}
+	return "No leader-election lines in " + read + "."
 }
 
-const nothingFoundAdvice = "A leader says so only when it starts, so look for older logs. If the program logs through zap or logrus, add -p leader=all."
+func nothingFoundAdvice(t *timeline.Timeline) string {
+	const listed = 20
+	switch {
+	case len(t.Hidden) > listed:
+		return fmt.Sprintf("The logs have these leases: %s, and %d more.", strings.Join(t.Hidden[:listed], ", "), len(t.Hidden)-listed)
+	case len(t.Hidden) > 0:
+		return "The logs have these leases: " + strings.Join(t.Hidden, ", ") + "."
+	case doubt(t) != "":
+		return "Save the logs as the program wrote them, such as with kubectl logs or journalctl."
+	}
+	return "A leader says so only when it starts, so look for older logs."
+}
+
+// doubt says why the result may be incomplete, or nothing. A bundle has much that is not a log,
+// so once an election is found, only a line that looks like one or a great majority counts.
+func doubt(t *timeline.Timeline) string {
+	u, found := t.Unread, len(t.Leases)+len(t.Hidden) > 0
+	line, which := u.First, "The first"
+	switch {
+	case 10*u.Lines > 9*u.Of, !found && 2*u.Lines > u.Of:
+	case u.Election != nil:
+		line, which = u.Election, "The first that looks like an election's"
+	default:
+		return ""
+	}
+	const longest = 300
+	text := line.Text
+	if len(text) > longest {
+		text = strings.ToValidUTF8(text[:longest], "") + "…"
+	}
+	return fmt.Sprintf("Not understood: %d of %s. %s is %s: %s", u.Lines, count(u.Of, "line", "lines"), which, place(*line, ""), text)
+}

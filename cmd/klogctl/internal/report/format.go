@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -167,6 +168,12 @@ func extent(leases ...*timeline.Lease) (from, to time.Time) {
 		}
 		for _, s := range l.Standbys {
 			include(s.FirstSeen, s.LastSeen)
+		}
+		for _, e := range l.Errors {
+			include(e.Start, e.LastError)
+		}
+		for _, g := range slices.Concat(l.Gaps, l.Unobserved) { // a narrowed lease may have nothing else
+			include(g.Start, g.End)
 		}
 	}
 	return from, to

@@ -92,7 +92,7 @@ type detailLine struct{ Place, Text string }
 
 func newPage(t *timeline.Timeline, root string) *page {
 	if len(t.Leases) == 0 {
-		return &page{Summary: nothingFound(t), Advice: nothingFoundAdvice}
+		return &page{Summary: nothingFound(t), Advice: nothingFoundAdvice(t)}
 	}
 	from, to := extent(t.Leases...)
 	p := &page{Findings: findings(t), clock: newClock(from, to), root: root}

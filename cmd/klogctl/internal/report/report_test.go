@@ -106,7 +106,7 @@ func TestFindings(t *testing.T) {
 		"x: overlap, two processes led at once for 10.0 s (x and x2)\nx: lost after 20.0 s, x (the only loss in 2 terms; 1 recovery)\n": withEverything("x").Leases[0],
 	} {
 		var out strings.Builder
-		if err := Findings(&out, &timeline.Timeline{Leases: []*timeline.Lease{lease}}, false); err != nil || out.String() != want {
+		if err := Findings(&out, &timeline.Timeline{Leases: []*timeline.Lease{lease}}, "", false); err != nil || out.String() != want {
 			t.Errorf("got %q, %v; want %q", out.String(), err, want)
 		}
 	}

@@ -11,12 +11,14 @@ import (
 	"github.com/fluentbitklog/fluent-bit-klog/cmd/klogctl/internal/timeline"
 )
 
-// Findings writes a sentence or two about each lease.
-func Findings(out io.Writer, t *timeline.Timeline, colour bool) error {
+// Findings writes the incidents, and a sentence or two about each lease. File names are given below root.
+func Findings(out io.Writer, t *timeline.Timeline, root string, colour bool) error {
 	p := printer{Writer: bufio.NewWriter(out), colour: colour}
 	if len(t.Leases) == 0 {
-		fmt.Fprintf(p, "%s\n%s\n", nothingFound(t), nothingFoundAdvice)
+		p.line(plain, nothingFound(t))
+		p.line(plain, nothingFoundAdvice(t))
 	}
+	p.incidents(t.Incidents, root)
 	for _, f := range findings(t) {
 		p.paint(bold, f.Lease+": ")
 		p.paint(f.Tone, f.Text)
@@ -25,12 +27,15 @@ func Findings(out io.Writer, t *timeline.Timeline, colour bool) error {
 		}
 		fmt.Fprintln(p)
 	}
+	if note := doubt(t); note != "" {
+		p.line(doubtful, note)
+	}
 	return p.Flush()
 }
 
 // Terminal writes the findings, and then a table for each lease. File names are given below root.
 func Terminal(out io.Writer, t *timeline.Timeline, root string, colour bool) error {
-	if err := Findings(out, t, colour); err != nil {
+	if err := Findings(out, t, root, colour); err != nil {
 		return err
 	}
 	p := printer{Writer: bufio.NewWriter(out), colour: colour}
@@ -95,6 +100,10 @@ func (t leaseTable) rows(l *timeline.Lease) []row {
 			groups = append(groups, group{s.FirstSeen, []row{t.standbyRow(s)}})
 		}
 	}
+	for _, e := range l.Errors {
+		what := withCause("state unknown, "+count(e.Errors, "error", "errors"), e.Cause)
+		groups = append(groups, group{e.Start, []row{{doubtful, cells{t.at(e.Start), t.at(e.LastError), "", "", t.names[e.Process], what, place(e.Lines[0], t.root)}, false}}})
+	}
 	slices.SortStableFunc(groups, func(a, b group) int { return a.start.Compare(b.start.Time) })
 	var rows []row
 	for _, g := range groups {
@@ -125,6 +134,9 @@ func (t leaseTable) termRows(term *timeline.Term) []row {
 			text, tone = text+"; "+failureOutcome(f), doubtful
 		}
 		rows = append(rows, row{tone, cells{columnWho: text, columnEvidence: place(f.Lines[0], t.root)}, true})
+	}
+	if cause := term.RootCause; cause != nil && cause.Kind != timeline.Unknown {
+		rows = append(rows, row{plain, cells{columnWho: "  root cause: " + string(cause.Kind), columnEvidence: place(cause.Evidence[0], t.root)}, true})
 	}
 	return rows
 }
@@ -163,6 +175,11 @@ func (p printer) paint(t tone, text string) {
 	fmt.Fprint(p, text)
 }
 
+func (p printer) line(t tone, text string) {
+	p.paint(t, text)
+	fmt.Fprintln(p)
+}
+
 func (p printer) table(rows []row) {
 	const gutter = 2
 	width := func(text string) int { return utf8.RuneCountInString(Printable(text)) }
@@ -190,7 +207,6 @@ func (p printer) table(rows []row) {
 				line += strings.Repeat(" ", max(0, start-width(line))) + text
 			}
 		}
-		p.paint(r.tone, line)
-		fmt.Fprintln(p)
+		p.line(r.tone, line)
 	}
 }

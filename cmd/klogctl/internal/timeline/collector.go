@@ -7,18 +7,23 @@ import (
 	"slices"
 	"time"
 
+	"github.com/fluentbitklog/fluent-bit-klog/internal/controlplane"
 	"github.com/fluentbitklog/fluent-bit-klog/internal/field"
 	"github.com/fluentbitklog/fluent-bit-klog/parser/election"
 )
 
 // Collector keeps what a Timeline needs of the records that it is given. Its
-// memory grows with the number of changes of state, not of lines.
+// memory grows with the changes of state and the seconds of trouble, not with the lines.
 type Collector struct {
 	streams   map[streamKey]*stream
+	inOrder   []*stream
+	restarts  restarts
 	processes []*process
 	logs      int
 	records   int64
+	unread    Unread
 
+	signs   controlplane.Reader
 	current observation // of the record at hand
 }
 
@@ -29,18 +34,21 @@ type streamKey struct {
 }
 
 // NewCollector returns a Collector that has seen nothing.
-func NewCollector() *Collector { return &Collector{streams: map[streamKey]*stream{}} }
+func NewCollector() *Collector {
+	return &Collector{streams: map[streamKey]*stream{}, restarts: restarts{}}
+}
 
 // Record is a line of a log and its fields. The Collector copies what it keeps.
 type Record struct {
 	File   string
 	Line   int
 	Text   []byte
-	Fields *field.Values
-	Time   time.Time // counts only if Fields has none
+	Fields *field.Values // nil if the line was not understood
+	Time   time.Time     // counts only if Fields has none
 
 	// Source is the pod, container or journal process that wrote the line, if that is known.
 	Source string
+	Origin *Origin // may be nil
 	// Run tells apart the runs of a container.
 	Run string
 	// Exported is set on a store's records, which may come in any order.
@@ -61,6 +69,7 @@ type Log struct {
 // Begin starts a log. Its process gets the name, unless the lines give a better one.
 func (c *Collector) Begin(name string) *Log {
 	c.logs++
+	c.restarts.add(name)
 	return &Log{collector: c, number: c.logs, name: name}
 }
 
@@ -68,19 +77,36 @@ func (c *Collector) Begin(name string) *Log {
 func (l *Log) Add(r *Record) {
 	c := l.collector
 	o, s := &c.current, l.streamOf(r)
-	o.read(r)
 	c.records++
+	if r.Fields == nil {
+		c.unread.add(r)
+		c.watchUnread(s, r)
+		return
+	}
+	o.read(r)
 	o.order = c.records
+	if o.at < 0 || o.at > field.LatestTime {
+		if o.concernsElection() {
+			c.unread.add(r)
+		}
+		return
+	}
+	if s.origin.trusted() {
+		c.watch(s, o, r.Fields)
+	}
 	switch {
 	case !o.concernsElection():
 		if p := s.latest; p != nil && !r.Exported && r.Fields.Has.Has(field.Time) && (o.pid == noPID || o.pid == p.pid) {
 			p.addStateless(o)
 		}
-	case o.at < 0 || o.at > field.LatestTime:
+		return
 	case r.Exported:
 		l.addExported(s, o)
 	default:
 		c.process(s, o.pid).add(o, false)
+	}
+	if o.event == election.EventError {
+		s.latest.addError(errorSample(o, r.Fields))
 	}
 }
 
@@ -129,7 +155,10 @@ func (l *Log) streamOf(r *Record) *stream {
 	}
 	if l.latest = l.collector.streams[key]; l.latest == nil {
 		l.latest = &stream{key: key, name: cmp.Or(r.Source, l.name), detail: detail, byPID: map[int64]*process{}}
-		l.collector.streams[key] = l.latest
+		if r.Origin != nil {
+			l.latest.origin = *r.Origin
+		}
+		l.collector.streams[key], l.collector.inOrder = l.latest, append(l.collector.inOrder, l.latest)
 	}
 	return l.latest
 }
@@ -162,20 +191,25 @@ func (c *Collector) Timeline() *Timeline {
 	for _, p := range c.processes {
 		p.nameLeases()
 		for name, t := range p.leases {
+			name = p.stream.origin.leaseName(name)
 			if leases[name] == nil {
 				leases[name] = newLease(name)
 			}
 			replay(leases[name], p, *t)
 		}
 	}
-	timeline := &Timeline{Leases: []*Lease{}}
+	c.unread.Of = int(c.records)
+	timeline := &Timeline{Leases: []*Lease{}, Unread: c.unread}
 	for _, name := range slices.Sorted(maps.Keys(leases)) {
 		lease := leases[name]
-		if name == "" && len(lease.Terms)+len(lease.Standbys) == 0 && len(leases) > 1 {
+		if name == "" && len(lease.Terms)+len(lease.Standbys)+len(lease.Errors) == 0 && len(leases) > 1 {
 			continue
 		}
 		lease.relateTerms()
+		lease.MissingRuns = append(lease.MissingRuns, c.restarts.missingFrom(lease)...)
 		timeline.Leases = append(timeline.Leases, lease)
 	}
+	scene := newScene(c.inOrder, c.processes, leases)
+	timeline.Incidents, timeline.Episodes = scene.explain(timeline.Leases), scene.episodes
 	return timeline
 }

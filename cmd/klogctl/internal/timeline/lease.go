@@ -1,15 +1,22 @@
 package timeline
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 func newLease(name string) *Lease {
-	return &Lease{Name: Optional(name), Terms: []*Term{}, Gaps: []Gap{}, Unobserved: []Gap{}, Overlaps: []Overlap{}, Standbys: []*Standby{}}
+	return &Lease{
+		Name: Optional(name), Terms: []*Term{}, Gaps: []Gap{}, Unobserved: []Gap{}, Overlaps: []Overlap{}, Standbys: []*Standby{},
+		Errors: []*ErrorRun{}, MissingRuns: []MissingRuns{},
+	}
 }
 
 // relateTerms puts the terms of all processes in order, and finds what lies between and across them.
 func (l *Lease) relateTerms() {
 	slices.SortStableFunc(l.Standbys, func(a, b *Standby) int { return a.FirstSeen.Compare(b.FirstSeen.Time) })
 	slices.SortStableFunc(l.Terms, func(a, b *Term) int { return a.FirstSeen.Compare(b.FirstSeen.Time) })
+	slices.SortStableFunc(l.Errors, func(a, b *ErrorRun) int { return a.Start.Compare(b.Start.Time) })
 	l.dropCopies()
 	var latest *Term // of the terms so far, the one that reaches furthest
 	for i, term := range l.Terms {
@@ -44,6 +51,9 @@ func (t *Term) yieldTo(next *Term) {
 // ongoing has, for each process that leads at some time, its term that reaches furthest.
 type ongoing []*Term
 
+// maxOngoing keeps the overlaps in proportion to the terms.
+const maxOngoing = 3
+
 func (o *ongoing) advanceTo(now Time) {
 	*o = slices.DeleteFunc(*o, func(t *Term) bool { return t.LastSeen.Before(now.Time) })
 }
@@ -53,6 +63,10 @@ func (o *ongoing) add(term *Term) {
 		*o = append(*o, term)
 	} else if term.LastSeen.After((*o)[i].LastSeen.Time) {
 		(*o)[i] = term
+	}
+	if len(*o) > maxOngoing {
+		shortest := slices.MinFunc(*o, func(a, b *Term) int { return a.LastSeen.Compare(b.LastSeen.Time) })
+		*o = slices.DeleteFunc(*o, func(t *Term) bool { return t == shortest })
 	}
 }
 
@@ -77,40 +91,44 @@ func (l *Lease) findOverlaps() {
 // dropCopies keeps one term where a folder holds the same log twice, as when it
 // was saved again later. The copies would otherwise overlap each other.
 func (l *Lease) dropCopies() {
-	kept := l.Terms[:0]
-	var open ongoing
-	type acquisition struct {
+	type moment struct {
 		process string
 		at      int64
 	}
-	dropped := map[acquisition]bool{}
+	kept, dropped := l.Terms[:0], map[moment]bool{}
+	byFirstSeen, byEnd := map[int64]*Term{}, map[int64]*Term{}
 	for _, term := range l.Terms {
-		open.advanceTo(term.FirstSeen)
-		i := slices.IndexFunc(open, term.isCopyOf)
-		if i < 0 {
+		originals := []*Term{byFirstSeen[term.FirstSeen.UnixMicro()], byEnd[term.End.UnixMicro()]}
+		original := term
+		if i := slices.IndexFunc(originals, term.isCopyOf); i >= 0 {
+			original = originals[i]
+			original.merge(term)
+			dropped[moment{term.Process, term.Start.UnixMicro()}] = true
+		} else {
 			kept = append(kept, term)
-			open.add(term)
-			continue
 		}
-		original := open[i]
-		if term.LastSeen.After(original.LastSeen.Time) && !term.Start.IsZero() {
-			*original, *term = *term, *original
-		} else if term.LastSeen.After(original.LastSeen.Time) {
-			original.takeEndOf(term)
-		}
-		dropped[acquisition{term.Process, term.Start.UnixMicro()}] = true
+		byFirstSeen[original.FirstSeen.UnixMicro()], byEnd[original.End.UnixMicro()] = original, original
 	}
 	l.Terms = kept
-	l.Standbys = slices.DeleteFunc(l.Standbys, func(s *Standby) bool {
-		return dropped[acquisition{s.Process, s.LastSeen.UnixMicro()}]
-	})
+	l.Standbys = slices.DeleteFunc(l.Standbys, func(s *Standby) bool { return dropped[moment{s.Process, s.LastSeen.UnixMicro()}] })
+	l.Errors = slices.CompactFunc(l.Errors, func(a, b *ErrorRun) bool { return a.Errors == b.Errors && a.Lines[0].Text == b.Lines[0].Text })
 }
 
-// isCopyOf reports whether the terms, which touch in time, begin or end at the
+// merge makes t the fuller of two copies of a term, and other the one to drop.
+func (t *Term) merge(other *Term) {
+	if other.LastSeen.After(t.LastSeen.Time) && !other.Start.IsZero() {
+		*t, *other = *other, *t
+	} else if other.LastSeen.After(t.LastSeen.Time) {
+		t.takeEndOf(other)
+	}
+	t.Identity = cmp.Or(t.Identity, other.Identity)
+}
+
+// isCopyOf reports whether the terms begin or end at the
 // same microsecond, and nothing tells them apart.
 func (t *Term) isCopyOf(other *Term) bool {
 	differ := func(a, b Time) bool { return !a.IsZero() && !b.IsZero() && !a.Equal(b.Time) }
-	if t.Process == other.Process || differ(t.Start, other.Start) || differ(t.End, other.End) ||
+	if other == nil || t.Process == other.Process || differ(t.Start, other.Start) || differ(t.End, other.End) ||
 		t.Identity != "" && other.Identity != "" && t.Identity != other.Identity {
 		return false
 	}
@@ -119,4 +137,5 @@ func (t *Term) isCopyOf(other *Term) bool {
 
 func (t *Term) takeEndOf(other *Term) {
 	t.End, t.EndReason, t.Cause, t.LastSeen, t.EndLines, t.Failures = other.End, other.EndReason, other.Cause, other.LastSeen, other.EndLines, other.Failures
+	t.process, t.restarted = other.process, other.restarted
 }

@@ -22,6 +22,11 @@ type logLine struct {
 
 const maxEvidenceBytes = 2048
 
+// lineOf does not copy the text.
+func lineOf(r *Record, at int64) logLine {
+	return logLine{file: r.File, number: r.Line, at: at, text: r.Text[:min(len(r.Text), maxEvidenceBytes+1)]}
+}
+
 func (l *logLine) time() Time { return timeOf(l.at) }
 
 func (l *logLine) evidence() Evidence {
@@ -59,7 +64,7 @@ type observation struct {
 func (o *observation) read(r *Record) {
 	v, lease := r.Fields, o.lease
 	*o = observation{pid: noPID, lease: lease}
-	o.logLine = logLine{file: r.File, number: r.Line, at: v.Int(field.Time), text: r.Text[:min(len(r.Text), maxEvidenceBytes+1)]}
+	o.logLine = lineOf(r, v.Int(field.Time))
 	if !v.Has.Has(field.Time) {
 		o.at = r.Time.UnixMicro()
 	}

@@ -1,9 +1,7 @@
 package timeline
 
 import (
-	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 
@@ -17,25 +15,38 @@ type stream struct {
 	detail string // tells it from another stream of the same name
 	byPID  map[int64]*process
 	latest *process
+
+	origin Origin
+	server serverLog
 }
 
-// runNumber matches what tells the runs of one replica apart: a restart's
-// number, a journal's pid, or the number in "scheduler.3.log".
-var runNumber = regexp.MustCompile(` \(restart \d+\)$|\[\d+\]$|[.-]previous(\.log)?(\.gz)?$|(\.\d+)?\.log(\.gz)?$`)
-
-func (s *stream) replica() string { return cmp.Or(runNumber.ReplaceAllString(s.name, ""), s.name) }
-
 type process struct {
-	stream *stream
-	pid    int64
-	name   string
-	leases map[string]*track
+	stream  *stream
+	pid     int64
+	name    string
+	replica string
+	leases  map[string]*track
 	// holding has the state Leader while the process has several leases and
 	// holds any. An ordinary record names only one of them, but shows all alive.
 	holding track
 	// restarts are the start markers: klog records with no state, after one that had.
 	restarts track
 	hasState bool
+
+	errors  series
+	inOrder samples // errors, once all are in
+}
+
+func (p *process) addError(e sample) {
+	e.stream, e.process = p.stream, p
+	p.errors.add(&e)
+}
+
+func (p *process) sortedErrors() samples {
+	if p.inOrder == nil {
+		p.inOrder = p.errors.sorted()
+	}
+	return p.inOrder
 }
 
 func (p *process) addStateless(o *observation) {
@@ -104,7 +115,7 @@ func (p *process) firstSeen() (first Time) {
 func nameProcesses(processes []*process) {
 	slices.SortStableFunc(processes, func(a, b *process) int { return a.firstSeen().Compare(b.firstSeen().Time) })
 	for _, p := range processes {
-		p.name = p.stream.name
+		p.name, p.replica = p.stream.name, replicaOf(p.stream.name)
 	}
 	distinguish(processes, func(p *process, _ int) string { return p.stream.detail })
 	distinguish(processes, func(p *process, _ int) string {

@@ -2,7 +2,6 @@ package timeline
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"time"
 
@@ -18,6 +17,7 @@ type replayer struct {
 	standby *Standby // each is nil unless it is going on
 	term    *Term
 	failure *Failure
+	errors  *ErrorRun
 	inTerm  track // the observations of term
 
 	ended    *Term // the term that led to the present state, if that is Lost or Stopped
@@ -29,6 +29,7 @@ func replay(lease *Lease, p *process, t track) {
 	for _, o := range t.withoutStragglers() {
 		switch {
 		case o.state == election.Unknown:
+			r.addError(o)
 		case o.changed || o.state != r.state:
 			r.change(o)
 		default:
@@ -36,6 +37,20 @@ func replay(lease *Lease, p *process, t track) {
 		}
 	}
 	r.abandonTerm(nil)
+}
+
+// addError takes a record of a process whose state is unknown.
+func (r *replayer) addError(o *observation) {
+	if o.errors == 0 {
+		return
+	}
+	if r.errors == nil {
+		r.errors = &ErrorRun{Process: r.process.name, Replica: r.process.replica, Start: o.time()}
+		r.lease.Errors = append(r.lease.Errors, r.errors)
+	}
+	e := r.errors
+	e.LastError, e.Errors, e.Cause = later(e.LastError, o.time()), e.Errors+o.errors, cmp.Or(e.Cause, o.cause)
+	e.Lines = append(e.Lines, o.evidence())
 }
 
 func (r *replayer) stay(o *observation) {
@@ -70,11 +85,11 @@ func (r *replayer) change(o *observation) {
 	}
 	stoodBy := r.endStandby(o, from)
 	ended := r.ended
-	r.state, r.ended = o.state, nil
+	r.state, r.ended, r.errors = o.state, nil, nil
 
 	switch {
 	case o.state == election.Candidate:
-		r.standby = &Standby{Process: r.process.name, Replica: r.process.stream.replica(), FirstSeen: o.time(), Outcome: Unseen}
+		r.standby = &Standby{Process: r.process.name, Replica: r.process.replica, FirstSeen: o.time(), Outcome: Unseen}
 		r.lease.Standbys = append(r.lease.Standbys, r.standby)
 		r.extendStandby(o)
 	case o.state.Leading():
@@ -128,7 +143,7 @@ func (r *replayer) lead(o *observation, acquires bool) {
 }
 
 func (r *replayer) beginTerm(o *observation) {
-	r.term = &Term{Process: r.process.name, Replica: r.process.stream.replica(), FirstSeen: o.time(), EndReason: Unseen, Failures: []*Failure{}, StartLines: []Evidence{o.evidence()}}
+	r.term = &Term{process: r.process, Process: r.process.name, Replica: r.process.replica, FirstSeen: o.time(), EndReason: Unseen, Failures: []*Failure{}, StartLines: []Evidence{o.evidence()}}
 	r.lease.Terms = append(r.lease.Terms, r.term)
 	r.inTerm = nil
 }
@@ -191,49 +206,4 @@ func (t *Term) retractRecoveries(since Time) {
 		run.Lines = append(run.Lines, f.Lines...)
 	}
 	t.Failures = append(t.Failures[:first], run)
-}
-
-// abandonTerm closes a term whose end no line shows. restart is the record that
-// shows a new beginning, or nil if the log just stops.
-func (r *replayer) abandonTerm(restart *observation) {
-	if r.term == nil {
-		return
-	}
-	last, limit := r.inTerm[len(r.inTerm)-1], int64(math.MaxInt64)
-	if markers := r.process.restarts.after(last.order); len(markers) > 0 && (restart == nil || markers[0].order < restart.order) {
-		restart = markers[0]
-	}
-	if restart != nil {
-		limit = restart.order
-	}
-	seen := r.inTerm
-	for _, sample := range r.process.holding.after(last.order) {
-		if sample.state != election.Leader || sample.order >= limit {
-			break
-		}
-		seen, last = append(seen, sample), sample
-	}
-	if restart != nil {
-		r.term.possibleEnds = pausesBeforeRestart(seen, restart)
-	}
-	r.term.LastSeen, r.term.EndLines = later(r.term.FirstSeen, last.time()), []Evidence{last.evidence()}
-	r.endFailure(Unseen, nil)
-	r.term = nil
-}
-
-// pausesBeforeRestart returns, the latest first, the records that may have been
-// the old process's last. A new one with the same pid prints some lines before
-// any shows that it is new, and those carry the old state.
-func pausesBeforeRestart(seen track, restart *observation) (pauses []Evidence) {
-	const longestStartUp = time.Minute
-	for i := len(seen) - 1; i > 0 && seen[i].event == ""; i-- {
-		earlier := seen[i-1]
-		if restart.since(earlier)-earlier.silence > longestStartUp {
-			break
-		}
-		if earlier.silence >= pause {
-			pauses = append(pauses, earlier.evidence())
-		}
-	}
-	return pauses
 }

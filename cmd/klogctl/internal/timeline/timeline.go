@@ -1,4 +1,4 @@
-// Package timeline tells, from enriched records, who held each lease when.
+// Package timeline tells, from enriched records, who held each lease when, and why it was lost.
 // It reads only the filter's fields, so raw logs and a store's export go one way.
 package timeline
 
@@ -9,13 +9,16 @@ import (
 
 // Timeline is all that the logs show. The JSON names are a public format.
 type Timeline struct {
-	Incidents []*Incident `json:"incidents,omitzero"`
+	Incidents []*Incident `json:"incidents"`
 	Leases    []*Lease    `json:"leases"`
 	// Episodes are what etcd and the API servers reported, in order of start.
-	Episodes []*Episode `json:"control_plane_events,omitzero"`
+	Episodes []*Episode `json:"control_plane_events"`
 	// Files and Lines count what was read.
-	Files int `json:"files"`
-	Lines int `json:"lines"`
+	Files  int    `json:"files"`
+	Lines  int    `json:"lines"`
+	Unread Unread `json:"not_understood"`
+	// Hidden names the leases that Narrow removed.
+	Hidden []string `json:"-"`
 }
 
 // Lease is the history of one lease. Each list is in order of time.
@@ -29,8 +32,8 @@ type Lease struct {
 	Overlaps   []Overlap  `json:"overlaps"`
 	Standbys   []*Standby `json:"standbys"`
 	// Errors are those of processes whose state is unknown.
-	Errors      []*ErrorRun   `json:"errors,omitzero"`
-	MissingRuns []MissingRuns `json:"missing_runs,omitzero"`
+	Errors      []*ErrorRun   `json:"errors"`
+	MissingRuns []MissingRuns `json:"missing_runs"`
 }
 
 // Outcome is how a term, a run of failed renewals or a time on standby ended.
@@ -55,7 +58,7 @@ type Term struct {
 	End       Time       `json:"end"`   // zero if not seen
 	EndReason Outcome    `json:"end_reason"`
 	Cause     Optional   `json:"cause"`
-	RootCause *RootCause `json:"root_cause,omitempty"` // of a lost term
+	RootCause *RootCause `json:"root_cause"` // of a lost term
 	// The process is known to have led from FirstSeen to LastSeen.
 	FirstSeen Time `json:"first_seen"`
 	LastSeen  Time `json:"last_seen"`
@@ -69,6 +72,8 @@ type Term struct {
 	StartLines []Evidence `json:"start_evidence"`
 	EndLines   []Evidence `json:"end_evidence"`
 
+	process      *process
+	restarted    bool       // its end is unseen, and the log goes on with a new run
 	possibleEnds []Evidence // see pausesBeforeRestart
 }
 

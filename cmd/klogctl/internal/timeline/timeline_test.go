@@ -53,7 +53,7 @@ func script(t *testing.T, steps string) (log string) {
 // collect reads logs, which are named a, b and so on.
 func collect(t *testing.T, logs ...string) *Collector {
 	t.Helper()
-	config, err := option.Parse(nil)
+	config, err := option.Parse([]option.Setting{{Name: "formats", Value: "all"}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -68,21 +68,23 @@ func collect(t *testing.T, logs ...string) *Collector {
 		log := c.Begin(name)
 		for n, line := range strings.Split(text, "\n") {
 			r := pipeline.Record{Tag: []byte(name), Text: []byte(line), Time: origin.AddDate(0, 6, 0).UnixMicro(), Keys: new(pipeline.SavedLine)}
+			record := Record{File: name, Line: n + 1, Text: r.Text}
 			if result := filter.Process(&r); result != nil {
-				log.Add(&Record{File: name, Line: n + 1, Text: r.Text, Fields: &result.Fields})
+				record.Fields = &result.Fields
 			}
+			log.Add(&record)
 		}
 	}
 	return c
 }
 
-func seconds(t Time) string { return fmt.Sprint(t.Sub(origin).Seconds()) }
+func offset(t Time) string { return fmt.Sprint(t.Sub(origin).Seconds()) }
 
 // describe writes a term as "a 2-9 lost", with a ? beside a time that is only the first or last seen.
 func describe(timeline *Timeline) (all []string) {
 	for _, l := range timeline.Leases {
 		for _, t := range l.Terms {
-			from, to := seconds(t.FirstSeen), seconds(t.LastSeen)
+			from, to := offset(t.FirstSeen), offset(t.LastSeen)
 			if t.Start.IsZero() {
 				from = "?" + from
 			}
@@ -91,7 +93,7 @@ func describe(timeline *Timeline) (all []string) {
 			}
 			text := fmt.Sprint(t.Process, " ", from, "-", to, " ", t.EndReason, " ", t.Cause, " ", t.Identity)
 			for _, f := range t.Failures {
-				text += fmt.Sprintf(" [%d from %s %s]", f.Errors, seconds(f.Start), f.Outcome)
+				text += fmt.Sprintf(" [%d from %s %s]", f.Errors, offset(f.Start), f.Outcome)
 			}
 			if l.Name != "ops/demo" {
 				text += " of '" + string(l.Name) + "'"
@@ -99,13 +101,13 @@ func describe(timeline *Timeline) (all []string) {
 			all = append(all, strings.Join(strings.Fields(text), " "))
 		}
 		for _, g := range l.Gaps {
-			all = append(all, "gap "+seconds(g.Start)+"-"+seconds(g.End))
+			all = append(all, "gap "+offset(g.Start)+"-"+offset(g.End))
 		}
 		for _, g := range l.Unobserved {
-			all = append(all, "unobserved "+seconds(g.Start)+"-"+seconds(g.End))
+			all = append(all, "unobserved "+offset(g.Start)+"-"+offset(g.End))
 		}
 		for _, o := range l.Overlaps {
-			all = append(all, "overlap "+seconds(o.Start)+"-"+seconds(o.End))
+			all = append(all, "overlap "+offset(o.Start)+"-"+offset(o.End))
 		}
 	}
 	return all

@@ -1,0 +1,151 @@
+package timeline
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/fluentbitklog/fluent-bit-klog/internal/controlplane"
+)
+
+// wasTurnedAway is for trouble that began with refusals. If timeouts came first,
+// a probe may have restarted the API server for etcd's fault.
+func (l *loss) wasTurnedAway() *verdict {
+	if len(l.own) == 0 || !replied(refused, dropped)(l.own[0]) {
+		return nil
+	}
+	return l.apiServerWentDown()
+}
+
+func (l *loss) apiServerWentDown() *verdict {
+	refusal := l.own.find(replied(refused))
+	failure := cmp.Or(refusal, l.own.find(replied(dropped)))
+	if failure == nil {
+		if stop := l.stopBefore(l.from+skew, 2*skew); stop != nil && l.witness == nil && l.waited() {
+			return proven("The API server shut down at "+clock(stop.at), stop, l.own.earliest())
+		}
+		return nil
+	}
+	const longestDrain = 90 * second // --shutdown-delay-duration
+	stop, start := l.stopBefore(failure.at+skew, longestDrain), l.nextStart(refusal != nil && l.witness == nil)
+	if l.witness != nil && !l.several && l.apiServerRanThrough() {
+		return nil
+	}
+	switch {
+	case stop != nil && start != nil:
+		return proven(fmt.Sprintf("The API server shut down at %s, and started again %s later", clock(stop.at), seconds(start.at-stop.at)), stop, failure, start)
+	case stop != nil:
+		return proven("The API server shut down at "+clock(stop.at), stop, failure)
+	case start != nil && (refusal != nil || l.witness == nil):
+		return proven(fmt.Sprintf("The API server took no connections from %s, and started again at %s, with no shutdown in the logs",
+			clock(failure.at), clock(start.at)), failure, start)
+	case refusal != nil && l.other != nil && l.witness == nil && l.covered[controlplane.APIServer] && !l.apiServerSpokeSince(l.from+skew):
+		return proven(fmt.Sprintf("The API server refused connections from %s, and its log ends with no shutdown", clock(refusal.at)), refusal, l.other)
+	}
+	return nil
+}
+
+// stopBefore returns the shutdown of an API server that had not come back when the renewals began to fail.
+func (l *loss) stopBefore(latest, lead int64) *sample {
+	stop := l.stops.between(l.from-lead, latest).latest()
+	if stop == nil || len(l.starts.between(stop.at, l.from-2*skew)) > 0 {
+		return nil
+	}
+	return stop
+}
+
+// nextStart returns the start that ended the outage, and not one that follows a later shutdown.
+func (l *loss) nextStart(mayBeLate bool) *sample {
+	wait := 2 * minute
+	if mayBeLate {
+		wait = 60 * minute
+	}
+	start := l.starts.between(l.from-skew, l.at+wait).earliest()
+	if start == nil || len(l.stops.between(l.at+skew, start.at)) > 0 {
+		return nil
+	}
+	return start
+}
+
+func (l *loss) apiServerRanThrough() bool {
+	return slices.ContainsFunc(l.serversOf(controlplane.APIServer), func(s *server) bool { return s.ranThrough(l.from, l.at) })
+}
+
+func (l *loss) apiServerSpokeSince(at int64) bool {
+	return slices.ContainsFunc(l.servers[controlplane.APIServer], func(s *server) bool { return s.times[len(s.times)-1] > at })
+}
+
+// mayBeOneOfTheAPIServers reports whether the leader's API server may have failed while a witness used another.
+func (l *loss) mayBeOneOfTheAPIServers() bool {
+	return len(l.stops.between(l.from-2*skew, l.at)) > 0 || len(l.starts.between(l.from-skew, l.at+skew)) > 0 ||
+		l.several && l.nextStart(false) != nil ||
+		l.own.find(replied(refused, dropped)) != nil && (l.several || !l.apiServerRanThrough()) ||
+		l.thaw != nil && (l.other != nil || l.thawShowsOthers())
+}
+
+func (l *loss) wasThrottled() *verdict {
+	// A server whose caches wait for etcd rejects lists with the same status, so only this lease's requests count.
+	rejections := l.lasting(l.during(controlplane.Rejected).where(func(s *sample) bool { return s.lease == l.lease }))
+	own := l.own.where(replied(throttled))
+	if rejections == nil && l.trusted {
+		rejections = own
+	}
+	if rejections == nil {
+		return nil
+	}
+	return proven(fmt.Sprintf("The API server was overloaded, and rejected %s for the lease", plural(rejections.lines(), "request")),
+		rejections[0], own.earliest())
+}
+
+func (l *loss) webhookHung() *verdict {
+	calls := l.lasting(l.during(controlplane.WebhookTimeout))
+	writes := l.slowRequests(func(s *sample) bool { return s.lease == l.lease && s.write })
+	if calls == nil || writes == nil || l.lasting(l.during(controlplane.EtcdTimeout)) != nil ||
+		l.slowRequests(func(s *sample) bool { return namesALease(s) && !s.write }) != nil {
+		return nil
+	}
+	return proven(fmt.Sprintf("Writes of the lease timed out, while a webhook did not answer for at least %s", seconds(calls.span())), calls[0], writes[0])
+}
+
+// findThaw returns the burst of timeouts with which an API server ended a
+// silence that lasted through the failed renewals. It also reports them late
+// for a client that was cut off, so this alone does not say whose fault it was.
+func (l *loss) findThaw() samples {
+	const longestFreeze = 10 * minute
+	for _, later := range l.signs[controlplane.HandlerTimeout].between(l.from, l.at+longestFreeze).byStream() {
+		first := later[0]
+		if first.at < l.at+second/2 || first.silentSince == 0 || first.silentSince > l.from+skew {
+			continue
+		}
+		burst := later.between(first.at, first.at+briefly)
+		// A running server whose clock is ahead goes on, as each new request times out.
+		goesOn := later.between(first.at+briefly, first.at+usualDeadline).find(namesALease) != nil
+		if !goesOn && (burst.find(namesALease) == nil || burst.find(func(s *sample) bool { return s.lease == l.lease }) != nil) {
+			return burst
+		}
+	}
+	return nil
+}
+
+func (l *loss) thawShowsOthers() bool {
+	return l.thaw.find(func(s *sample) bool { return s.lease != "" && s.lease != l.lease }) != nil
+}
+
+func (l *loss) apiServerWasStalled() *verdict {
+	if l.thaw == nil || !l.waited() || l.arrived() {
+		return nil
+	}
+	first := l.thaw[0]
+	// Nothing can cut a process off from the server on its own machine.
+	node := l.term.process.stream.origin.node()
+	if beside := l.several && node != "" && node == first.stream.origin.node(); !beside {
+		won, _ := slices.BinarySearch(l.wins, l.at+skew)
+		if l.witness != nil || l.other == nil && !l.thawShowsOthers() || won < len(l.wins) && l.wins[won] < first.at-skew {
+			return nil
+		}
+	} else if l.other == nil && !l.thawShowsOthers() {
+		return nil
+	}
+	return proven(fmt.Sprintf("The API server stood still: it logged nothing while renewals failed, and reported the timeouts only at %s, %s after the loss",
+		clock(first.at), seconds(first.at-l.at)), cmp.Or(l.thaw.find(namesALease), first), l.own.earliest(), l.other)
+}

@@ -1,0 +1,132 @@
+package timeline
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/fluentbitklog/fluent-bit-klog/internal/controlplane"
+)
+
+func (l *loss) etcdWasFull() *verdict {
+	// A full etcd answers at once, so it explains no timeout.
+	if len(l.own) > 0 && l.own.find(replied(etcdOutOfSpace, etcdFailed)) == nil {
+		return nil
+	}
+	lines, told := l.lasting(l.during(controlplane.QuotaExceeded)), l.told(etcdOutOfSpace)
+	if lines == nil && told == nil {
+		return nil
+	}
+	first := cmp.Or(l.during(controlplane.QuotaExceeded).earliest(), told)
+	return proven("etcd was over its space quota, and refused writes from "+clock(first.onset), first, told)
+}
+
+func (l *loss) etcdWasDown() *verdict {
+	// A member that says that it has no leader is up, whatever became of the others.
+	if !l.couldBeEtcd() || l.lasting(l.during(controlplane.ToldNoLeader)) != nil {
+		return nil
+	}
+	// An API server dials a dead member for ever, while it works with the others.
+	// So the dials must have begun to fail when the renewals did.
+	earliest := l.from - 2*skew
+	if l.limit == 0 && !slices.Contains(controlPlaneLeases, l.lease) {
+		earliest -= minute // its deadline may be longer than we know
+	}
+	dials := l.lasting(l.during(controlplane.DialFailed).where(func(s *sample) bool { return s.onset >= earliest && s.onset <= l.from+skew }))
+	calls := l.lasting(l.during(controlplane.NoConnection))
+	if dials == nil {
+		dials = calls
+	}
+	if dials == nil {
+		return nil
+	}
+	return proven(fmt.Sprintf("The API server could not connect to etcd: %s failed from %s", plural(dials.lines(), "attempt"), clock(dials[0].first)),
+		dials[0], calls.earliest(), l.etcdStop())
+}
+
+func (l *loss) etcdStop() *sample {
+	for _, member := range l.servers[controlplane.Etcd] {
+		if stop := member.stops.between(l.from-2*skew, l.from+skew).latest(); stop != nil {
+			return stop
+		}
+	}
+	return nil
+}
+
+// slowSyncs returns the syncs of the member that spent most of the time in
+// them, if that was enough to hold up a renewal. etcd logs a sync when it ends.
+func (l *loss) slowSyncs() (worst samples) {
+	const enough, longestSync = 4 * second, 10 * minute
+	most := enough - 1
+	all := l.signs[controlplane.SlowSync].between(l.from, l.at+longestSync).where(func(s *sample) bool { return s.at-s.took < l.at })
+	for _, syncs := range all.byStream() {
+		if spent := l.timeIn(syncs); spent > most {
+			worst, most = syncs, spent
+		}
+	}
+	return worst
+}
+
+// timeIn returns how much of the failing time the syncs took up.
+func (l *loss) timeIn(syncs samples) (spent int64) {
+	until := l.at
+	for _, s := range slices.Backward(syncs) {
+		start := max(s.at-s.took, l.from)
+		spent += max(0, min(s.at, until)-start)
+		until = min(until, start)
+	}
+	return spent
+}
+
+func (l *loss) diskWasSlow() *verdict {
+	syncs := l.slowSyncs()
+	if syncs == nil || !l.couldBeEtcd() {
+		return nil
+	}
+	return proven(fmt.Sprintf("etcd's disk was slow: syncs of up to %s took %s of the %s in which renewals failed",
+		seconds(syncs.longest().took), seconds(l.timeIn(syncs)), seconds(l.at-l.from)), syncs.longest(), syncs[0], syncs.latest())
+}
+
+func (l *loss) etcdHadNoLeader() *verdict {
+	member, server := l.lasting(l.during(controlplane.NoLeader)), l.lasting(l.during(controlplane.ToldNoLeader))
+	if own := l.own.where(replied(etcdLeaderless)); server == nil && l.trusted {
+		server = l.lasting(own)
+	}
+	lines := member
+	if lines == nil {
+		lines = server
+	}
+	if lines == nil || !l.couldBeEtcd() {
+		return nil
+	}
+	summary := fmt.Sprintf("etcd had no leader from %s, for at least %s", clock(lines[0].first), seconds(lines.span()))
+	peer := l.during(controlplane.PeerLost).earliest()
+	if peer != nil {
+		summary += ", and could not reach a peer"
+	}
+	return proven(summary, member.earliest(), server.earliest(), peer)
+}
+
+func (l *loss) etcdWasStalled() *verdict {
+	if !l.couldBeEtcd() {
+		return nil
+	}
+	calls, told := l.lasting(l.during(controlplane.EtcdTimeout)), l.told(etcdTimedOut)
+	// A write also passes through webhooks. A read waits for nothing but etcd.
+	webhooks := l.during(controlplane.WebhookTimeout)
+	requests := l.slowRequests(func(s *sample) bool { return namesALease(s) && (!s.write || len(webhooks) == 0) })
+	if calls == nil && requests == nil && told == nil {
+		return nil
+	}
+	summary := "The API server was running, but its requests to etcd timed out"
+	if lines := slices.MaxFunc([]samples{calls, requests}, func(a, b samples) int { return len(a) - len(b) }); len(lines) > 1 {
+		summary += " for at least " + seconds(lines.span())
+	}
+	pause := l.signs[controlplane.LateHeartbeat].between(l.from, l.at+10*minute).where(func(s *sample) bool {
+		return s.took >= briefly && s.at-s.took < l.at
+	}).longest()
+	if pause != nil {
+		summary += ", and etcd's leader stood still for " + seconds(pause.took)
+	}
+	return proven(summary, calls.earliest(), requests.earliest(), told, pause)
+}

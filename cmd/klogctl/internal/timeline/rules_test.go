@@ -1,0 +1,185 @@
+package timeline
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+)
+
+const (
+	schedulerURL = "/apis/coordination.k8s.io/v1/namespaces/kube-system/leases/kube-scheduler"
+	managerURL   = "/apis/coordination.k8s.io/v1/namespaces/kube-system/leases/kube-controller-manager"
+	getFailed    = `leaderelection.go:9] error retrieving resource lock kube-system/kube-scheduler: `
+	dialError    = `. Err: connection error: desc = "transport: Error while dialing: dial tcp 10.0.0.2:2379: connect: connection refused"`
+	dialStart    = "logging.go:9] [core] grpc: addrConn.createTransport failed to connect to {"
+)
+
+// These are model-written, after the recordings and the programs' sources. One that starts with a quote is etcd's.
+var wordings = map[string]string{
+	"attempt":   "leaderelection.go:9] attempting to acquire leader lease kube-system/kube-scheduler...",
+	"won":       "leaderelection.go:9] successfully acquired lease kube-system/kube-scheduler",
+	"timeout":   getFailed + `Get "https://api` + schedulerURL + `?timeout=5s": context deadline exceeded`,
+	"patience":  getFailed + `Get "https://api` + schedulerURL + `?timeout=30s": context deadline exceeded`,
+	"refused":   getFailed + `Get "https://api` + schedulerURL + `?timeout=5s": connect: connection refused`,
+	"forbidden": getFailed + `leases is forbidden: User "x" cannot get resource`,
+	"denied":    getFailed + `admission webhook "policy" denied the request: no`,
+	"throttled": getFailed + "the server has received too many requests and has asked us to try again later",
+	"etcd":      getFailed + "etcdserver: request timed out",
+	"expired":   getFailed + "x509: certificate has expired",
+	"lost":      "leaderelection.go:9] failed to renew lease kube-system/kube-scheduler: context deadline exceeded",
+	"work":      "other.go:9] Syncing",
+
+	"managerWon":     "leaderelection.go:9] successfully acquired lease kube-system/kube-controller-manager",
+	"managerTimeout": `leaderelection.go:9] error retrieving resource lock kube-system/kube-controller-manager: Get "https://api": Client.Timeout exceeded`,
+
+	"start":       "server.go:9] Version: v1.30.0",
+	"stop":        "controller.go:9] Shutting down kubernetes service endpoint reconciler",
+	"serve":       `alloc.go:9] "allocated clusterIPs"`,
+	"read":        `timeout.go:9] post-timeout activity - time-elapsed: 2ms, GET "` + schedulerURL + `" result: <nil>`,
+	"write":       `timeout.go:9] post-timeout activity - time-elapsed: 2ms, PUT "` + schedulerURL + `" result: <nil>`,
+	"managerRead": `timeout.go:9] post-timeout activity - time-elapsed: 2ms, GET "` + managerURL + `" result: <nil>`,
+	"metrics":     `timeout.go:9] post-timeout activity - time-elapsed: 2ms, GET "/apis/metrics.k8s.io/v1beta1" result: <nil>`,
+	"trace":       `trace.go:9] Trace[1]: "Get" url:` + schedulerURL + ",user-agent:x (total time: 10.001s):",
+	"dial":        dialStart + "10.0.0.2:2379}" + dialError,
+	"longDial":    dialStart + "\n  \"Addr\": \"10.0.0.2:2379\"\n}" + dialError,
+	"told":        "watcher.go:9] watch chan error: etcdserver: no leader",
+	"rejected":    `httplog.go:9] "HTTP" verb="GET" URI="` + schedulerURL + `" resp=429`,
+	"busy":        `httplog.go:9] "HTTP" verb="LIST" URI="/api/v1/pods" resp=429`,
+	"webhook":     "dispatcher.go:9] Failed calling webhook, failing closed policy: context deadline exceeded",
+
+	"ready":    `"ready to serve client requests"`,
+	"sync":     `"slow fdatasync","took":"1.5s"`,
+	"hang":     `"slow fdatasync","took":"1m0s"`,
+	"campaign": `"a1 is starting a new election at term 2"`,
+}
+
+// play turns "1 won, 100-110/2 dial" into a log, in which dial comes every two seconds.
+func play(t *testing.T, steps string) string {
+	var log strings.Builder
+	for step := range strings.SplitSeq(steps, ", ") {
+		times, name, _ := strings.Cut(step, " ")
+		var from, to, every float64
+		if n, _ := fmt.Sscanf(times, "%g-%g/%g", &from, &to, &every); n == 1 {
+			to, every = from, 1
+		}
+		if wordings[name] == "" || every == 0 {
+			t.Fatalf("bad step %q", step)
+		}
+		for second := from; second <= to; second += every {
+			at := origin.Add(time.Duration(second * float64(time.Second)))
+			if wordings[name][0] == '"' {
+				fmt.Fprintf(&log, `{"level":"warn","ts":%q,"msg":%s}`+"\n", at.Format(time.RFC3339Nano), wordings[name])
+			} else {
+				fmt.Fprintf(&log, "E%s       1 %s\n", at.Format("0102 15:04:05.000000"), wordings[name])
+			}
+		}
+	}
+	return log.String()
+}
+
+func TestRules(t *testing.T) {
+	// The renewals fail from 100 to 110.
+	const (
+		timesOut   = "1 won, 105 timeout, 110 timeout, 110 lost"
+		isRefused  = "1 won, 100-108/2 refused, 110 lost"
+		keeps      = "1 managerWon, 200 work"
+		failsToo   = "1 managerWon, 106 managerTimeout"
+		serves     = "0 start, 200 serve"
+		waitsInAPI = "0 start, 105 read, 110 read"
+		thaws      = "0 start, 125 read, 125 managerRead"
+	)
+	f := func(name string, want Kind, steps ...string) {
+		t.Helper()
+		var logs []string
+		for _, log := range steps {
+			logs = append(logs, play(t, log))
+		}
+		incidents := collect(t, logs...).Timeline().Incidents
+		if len(incidents) != 1 || incidents[0].Kind != want {
+			t.Errorf("%s: want %s, got %d incidents: %+v", name, want, len(incidents), incidents[0])
+		}
+	}
+	f("a policy", Access, "1 won, 100-108/2 denied, 110 lost")
+	f("a webhook that hangs", Access, timesOut, "0 start, 105 webhook, 105 write, 110 webhook, 110 write")
+	f("a webhook that hangs while etcd does", EtcdStalled, timesOut, "0 start, 105 webhook, 105 write, 106 read, 110 webhook, 110 write, 111 read")
+	f("roles that are not loaded yet", APIServerDown, "1 won, 100 refused, 102-108/1 forbidden, 110 lost", "101 start")
+	f("the same with no API server's log", Unknown, "1 won, 100 refused, 102-108/1 forbidden, 110 lost")
+
+	f("a long drain", APIServerDown, isRefused, "0 start, 30 stop, 99 work")
+	f("a shutdown behind a balancer", APIServerDown, timesOut, "0 start, 99 stop")
+	f("one of two API servers", APIServerDown, isRefused, keeps, serves, "3 start, 130 start")
+	f("the same without its log", Unknown, isRefused, keeps, serves, "3 start")
+	f("refusals alone", Unknown, isRefused)
+	f("a firewall, and a restart later", Client, isRefused, keeps, "0 start, 150 stop, 160 start")
+	f("a restart that was over", Unknown, timesOut, "0 start, 50 stop, 60 start")
+	f("a probe restarts it for etcd's fault", EtcdStalled, timesOut, waitsInAPI+", 111 stop, 114 start")
+	f("a probe kills a frozen one", Unknown, timesOut, failsToo, "0 start, 190 start")
+
+	f("dials of eight lines", EtcdDown, timesOut, "0 start, 99-110/2 longDial")
+	f("a member that died long ago", EtcdStalled, timesOut, "0 start, 20-104/7 dial, 105 read, 108 dial, 110 read")
+	f("two of three endpoints", EtcdNoQuorum, timesOut, "0 start, 99-103/1 dial, 103-120/1 told")
+	f("a long deadline", EtcdDown, "1 won, 80 patience, 110 patience, 110 lost", "0 start, 49-110/4 dial")
+
+	f("a run of short syncs", EtcdSlowDisk, timesOut, "100-112/1.5 sync")
+	f("a sync that ends long after", EtcdSlowDisk, timesOut, "0 ready, 159 hang")
+	f("a sync that begins after", Unknown, timesOut, "0 ready, 175 hang")
+	f("syncs that were over", EtcdStalled, timesOut, waitsInAPI, "80-99/1.5 sync")
+	f("one slow sync", EtcdStalled, timesOut, waitsInAPI, "104 sync")
+	f("a slow disk costs the leader", EtcdSlowDisk, timesOut, "100-112/1.5 sync", "101-115/2 campaign")
+	f("a slow member, and a leader cut off", Client, timesOut, keeps, serves, "0-200/1.5 sync")
+	f("the same without the API server's log", Unknown, timesOut, keeps, "0-200/1.5 sync")
+	f("a slow member that serves this leader only", EtcdSlowDisk, timesOut, keeps, waitsInAPI, "0-200/1.5 sync")
+	f("a slow member, and a bad certificate", Unknown, "1 won, 100-108/2 expired, 110 lost", "0-200/1.5 sync")
+	f("a lone member campaigns, and the API server freezes", APIServerStalled, timesOut, thaws, "0-200/2 campaign")
+	f("one election", EtcdStalled, timesOut, waitsInAPI, "101 campaign")
+
+	f("rejections in the leader's log", APIServerOverloaded, "1 won, 100-108/2 throttled, 110 lost")
+	f("rejections in the server's", APIServerOverloaded, timesOut, "0 start, 100-110/1 rejected")
+	f("rejected lists", Unknown, timesOut, "0 start, 100-110/1 busy")
+
+	f("etcd's own word", EtcdStalled, "1 won, 107 etcd, 110 lost")
+	f("a trace, before 1.20", EtcdStalled, "1 won, 110 timeout, 110 lost", "0 start, 110 trace")
+	f("another API's timeouts", Client, timesOut, keeps, "0 start, 1-200/2 metrics")
+
+	f("a standby wins with no error", Client, timesOut, serves, "2 attempt, 116 won")
+	f("it had errors too", Unknown, timesOut, serves, "2 attempt, 106 timeout, 116 won")
+	f("a witness that may be dead", Unknown, timesOut, "1 managerWon")
+	f("late timeouts of one client", Unknown, timesOut, "0 start, 125 read")
+	f("its next run fails too", Unknown, timesOut, "0 start, 125 read", "110.5 attempt, 115.5 timeout")
+	f("late timeouts of all", APIServerStalled, timesOut, thaws)
+	f("the server spoke meanwhile", Unknown, timesOut, "0 start, 108-124/1 serve, 125 read, 125 managerRead")
+	f("one of two API servers, or one node", Unknown, timesOut, keeps, "3 start, 200 serve", thaws)
+}
+
+func TestAStormTakesBoundedRoom(t *testing.T) {
+	for every, most := range map[time.Duration]int{time.Millisecond: 101, time.Second: maxSamples} {
+		var storm series
+		for i := range 100_000 {
+			storm.add(&sample{logLine: logLine{at: origin.Add(time.Duration(i) * every).UnixMicro()}, topic: topic{lease: fmt.Sprint(i * int(every/time.Second))}})
+		}
+		if all := storm.sorted(); len(all) > most || all.lines() != 100_000 {
+			t.Errorf("a line every %v left %d samples for %d lines", every, len(all), all.lines())
+		}
+	}
+}
+
+func TestEpisodesEndAtAPause(t *testing.T) {
+	var got []string
+	for _, e := range collect(t, play(t, "0 start, 10-12/0.5 told, 90 told"), play(t, "5-8/1.5 sync")).Timeline().Episodes {
+		got = append(got, fmt.Sprint(e.Process, " ", e.Event, " ", offset(e.Start), "-", offset(e.End), " ", e.Count))
+	}
+	check(t, got, []string{"a apiserver_started 0-0 1", "b etcd_slow_disk 5-8 3", "a etcd_no_leader 10-12 5", "a etcd_no_leader 90-90 1"})
+}
+
+func TestManyLeadersAtOnceGiveFewOverlaps(t *testing.T) {
+	var logs []string
+	for i := range 500 {
+		logs = append(logs, strings.ReplaceAll(script(t, fmt.Sprint(i, " acquired, ", 1000+i, " failed")), "   1 ", fmt.Sprintf("%4d ", i)))
+	}
+	found := collect(t, strings.Join(logs, "")).Timeline()
+	lease := found.Leases[0]
+	check(t, []int{len(lease.Terms), len(lease.Overlaps)}, []int{500, 1 + 2 + maxOngoing*497})
+	check(t, slices.ContainsFunc(lease.Terms, func(t *Term) bool { return t.RootCause == nil }), false)
+}

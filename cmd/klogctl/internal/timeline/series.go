@@ -1,0 +1,191 @@
+package timeline
+
+import (
+	"bytes"
+	"cmp"
+	"maps"
+	"slices"
+	"sort"
+)
+
+// Times and durations of samples are in microseconds.
+const (
+	second = int64(1e6)
+	minute = 60 * second
+)
+
+// sample is a line that stands for those like it in about one second.
+type sample struct {
+	logLine
+	topic
+	took int64
+
+	count       int
+	first, last int64 // the times of the lines that it stands for
+	onset       int64 // when the unbroken run of such lines began
+	silentSince int64 // the start of a silence of its process that has just ended, or 0
+
+	stream  *stream
+	process *process // only of an error
+}
+
+// topic is what the lines of one sample share.
+type topic struct {
+	lease string
+	write bool
+	reply reply
+}
+
+// maxSamples is over four hours of trouble without a break.
+const maxSamples = 1 << 14
+
+// series keeps one kind of line of one stream. Past maxSamples each sample
+// stands for a longer time, so the rules see less, and never what was not there.
+type series struct {
+	samples map[slot]*sample
+	doubled uint // how often the time of a sample has been
+	latest  *sample
+
+	onset, last int64
+}
+
+type slot struct {
+	topic
+	time int64
+}
+
+func (s *series) slotOf(line *sample) slot {
+	const doublingsToAnHour = 12
+	if s.doubled > doublingsToAnHour { // so there are too many topics
+		return slot{time: line.at / second >> s.doubled}
+	}
+	return slot{line.topic, line.at / second >> s.doubled}
+}
+
+// add takes one line, whose text it copies if need be.
+func (s *series) add(line *sample) {
+	// gRPC waits longer and longer between dials, and that is still one run.
+	if line.at-s.last > min(max((s.last-s.onset)/2, 15*second), 30*second) || line.at < s.onset-minute {
+		s.onset, s.last = line.at, line.at
+	}
+	s.last = max(s.last, line.at)
+	line.count, line.first, line.last, line.onset = 1, line.at, line.at, s.onset
+
+	place := s.slotOf(line)
+	if s.latest == nil || s.slotOf(s.latest) != place {
+		s.latest = s.samples[place]
+	}
+	if s.latest != nil {
+		s.latest.absorb(line)
+		return
+	}
+	if s.samples == nil {
+		s.samples = make(map[slot]*sample)
+	}
+	s.latest = new(*line)
+	s.latest.text = bytes.Clone(line.text)
+	s.samples[place] = s.latest
+	for len(s.samples) > maxSamples {
+		s.coarsen()
+	}
+}
+
+// absorb keeps the line that took longest, or else the earlier one.
+func (s *sample) absorb(other *sample) {
+	count, first, last := s.count+other.count, min(s.first, other.first), max(s.last, other.last)
+	if other.took > s.took {
+		text := append(s.text[:0], other.text...)
+		*s = *other
+		s.text = text
+	}
+	s.count, s.first, s.last = count, first, last
+}
+
+func (s *series) coarsen() {
+	all := s.sorted()
+	clear(s.samples)
+	s.doubled, s.latest = s.doubled+1, nil
+	for _, line := range all {
+		if kept := s.samples[s.slotOf(line)]; kept != nil {
+			kept.absorb(line)
+		} else {
+			s.samples[s.slotOf(line)] = line
+		}
+	}
+}
+
+func (s *series) sorted() samples { return samples(slices.Collect(maps.Values(s.samples))).sort() }
+
+// samples are in order of time.
+type samples []*sample
+
+func (all samples) sort() samples {
+	slices.SortFunc(all, func(a, b *sample) int {
+		return cmp.Or(cmp.Compare(a.at, b.at), cmp.Compare(a.file, b.file), cmp.Compare(a.number, b.number))
+	})
+	return all
+}
+
+func (all samples) between(from, to int64) samples {
+	all = all[sort.Search(len(all), func(i int) bool { return all[i].at >= from }):]
+	return all[:sort.Search(len(all), func(i int) bool { return all[i].at > to })]
+}
+
+func (all samples) where(test func(*sample) bool) (found samples) {
+	for _, s := range all {
+		if test(s) {
+			found = append(found, s)
+		}
+	}
+	return found
+}
+
+func (all samples) find(test func(*sample) bool) *sample {
+	if i := slices.IndexFunc(all, test); i >= 0 {
+		return all[i]
+	}
+	return nil
+}
+
+// earliest and latest return nil if there are none.
+func (all samples) earliest() *sample {
+	if len(all) == 0 {
+		return nil
+	}
+	return all[0]
+}
+
+func (all samples) latest() *sample {
+	if len(all) == 0 {
+		return nil
+	}
+	return all[len(all)-1]
+}
+
+func (all samples) longest() *sample {
+	if len(all) == 0 {
+		return nil
+	}
+	return slices.MaxFunc(all, func(a, b *sample) int { return cmp.Compare(a.took, b.took) })
+}
+
+func (all samples) lines() (n int) {
+	for _, s := range all {
+		n += s.count
+	}
+	return n
+}
+
+func (all samples) span() int64 { return all.latest().last - all.earliest().first }
+
+// byStream splits the samples by writer, each of which has its own clock.
+func (all samples) byStream() (groups []samples) {
+	index := map[*stream]int{}
+	for _, s := range all {
+		if _, ok := index[s.stream]; !ok {
+			index[s.stream], groups = len(groups), append(groups, nil)
+		}
+		groups[index[s.stream]] = append(groups[index[s.stream]], s)
+	}
+	return groups
+}

@@ -1,0 +1,103 @@
+package timeline
+
+import (
+	"fmt"
+	"slices"
+	"sort"
+
+	"github.com/fluentbitklog/fluent-bit-klog/internal/controlplane"
+)
+
+// witness is another process that the control plane served while the renewals failed.
+type witness struct {
+	account string
+	lines   []Evidence
+}
+
+// takeover returns the term of a process that won the lease before the leader
+// noticed any trouble. A running leader gives up before its lease can be taken.
+func (l *loss) takeover() *Term {
+	const longestPause = 10 * minute // more is as likely a wrong time zone
+	noticed := l.at
+	if len(l.own) > 0 {
+		noticed = min(noticed, l.own[0].at)
+	}
+	for _, t := range l.termsBefore(l.lease, noticed-skew) {
+		if t.Start.After(l.term.FirstSeen.Time) && t.Start.UnixMicro() > l.at-longestPause && !t.failedBetween(t.Start.UnixMicro(), l.at) &&
+			len(l.term.process.sortedErrors().between(t.Start.UnixMicro()-usualDeadline, t.Start.UnixMicro())) == 0 {
+			return t
+		}
+	}
+	return nil
+}
+
+// termsBefore returns the last few terms of other processes that began by a time, the latest first.
+func (l *loss) termsBefore(lease string, at int64) (found []*Term) {
+	if l.leases[lease] == nil {
+		return nil
+	}
+	const few = 4 // one lease has one leader at a time
+	terms := l.leases[lease].Terms
+	end := sort.Search(len(terms), func(i int) bool { return terms[i].FirstSeen.UnixMicro() > at })
+	for _, t := range slices.Backward(terms[max(0, end-few):end]) {
+		if origin := &t.process.stream.origin; t.process != l.term.process &&
+			(origin.trusted() || origin.Namespace == l.term.process.stream.origin.Namespace) {
+			found = append(found, t)
+		}
+	}
+	return found
+}
+
+func (t *Term) failedBetween(from, to int64) bool {
+	if end := t.LastSeen.UnixMicro(); t.EndReason == Lost && end >= from && end-usualDeadline <= to {
+		return true
+	}
+	return slices.ContainsFunc(t.Failures, func(f *Failure) bool { return f.Start.UnixMicro() <= to && f.LastError.UnixMicro() >= from })
+}
+
+// findWitness takes silence for success, as a good renewal is not logged. That
+// is sound only if the other process would have noticed, and was alive.
+func (l *loss) findWitness() *witness {
+	ofControlPlane := slices.Contains(controlPlaneLeases, l.lease)
+	if !ofControlPlane && l.limit < 5*second && (len(l.own) == 0 || l.at-l.own[0].at < usualDeadline-second) {
+		return nil // the trouble may have been too short for others to notice
+	}
+	watched := l.covered[controlplane.APIServer] && l.slowRequests(namesALease) == nil
+	for _, lease := range controlPlaneLeases {
+		for i, t := range l.termsBefore(lease, l.from) {
+			if lease == l.lease || t.failedBetween(l.from-skew, l.at+skew) {
+				continue
+			}
+			alive := t.LastSeen.UnixMicro() >= l.at+skew
+			elected := !t.Start.IsZero() || !t.End.IsZero() || len(t.Failures) > 0 // or else it may run with no election
+			if alive && (watched || ofControlPlane && elected && l.other == nil) || i == 0 && watched && l.presumedAlive(lease, t) {
+				return &witness{fmt.Sprintf("%s kept %s without an error", t.Process, lease), t.StartLines[:1]}
+			}
+		}
+	}
+	if watched {
+		return l.quietSuccessor()
+	}
+	return nil
+}
+
+// presumedAlive is for a leader whose log ends before the time, as that of a healthy scheduler does.
+func (l *loss) presumedAlive(lease string, t *Term) bool {
+	terms := l.leases[lease].Terms
+	return t.EndReason == Unseen && t == terms[len(terms)-1] && !t.restarted && l.other == nil && !l.thawShowsOthers() &&
+		l.own.find(replied(refused, dropped)) == nil
+}
+
+// quietSuccessor is a standby that saw no error, and won as soon as the lease ran out.
+func (l *loss) quietSuccessor() *witness {
+	const longestWait = 15 * second
+	for _, t := range l.termsBefore(l.lease, l.at+longestWait) {
+		won := t.Start.UnixMicro()
+		if won > l.from && t.Wait != nil && won-int64(*t.Wait*1e6) < l.from && len(t.process.sortedErrors().between(l.from-skew, won)) == 0 {
+			return &witness{t.Process + " stood by without an error, and won the lease", t.StartLines[:1]}
+		}
+	}
+	return nil
+}
+
+func namesALease(s *sample) bool { return s.lease != "" && s.lease != nodeLease }

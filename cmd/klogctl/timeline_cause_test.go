@@ -1,0 +1,279 @@
+package main
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+)
+
+// losses is how many each folder of test/incidents has.
+var losses = map[string]int{"1.29-etcd3.4": 15, "1.34-etcd3.6": 19}
+
+type rootCause struct {
+	Kind, Summary string
+	Missing       []string
+	Evidence      []struct {
+		File, Text string
+		Line       int
+	}
+}
+
+type explained struct {
+	Incidents []struct {
+		Start, End time.Time
+		Kind       string
+		Leases     []string
+	}
+	Leases []struct {
+		Lease string
+		Terms []struct {
+			Process   string
+			End       time.Time
+			RootCause *rootCause `json:"root_cause"`
+		}
+	}
+}
+
+func explain(t *testing.T, args ...string) explained {
+	t.Helper()
+	return decode[explained](t, inProcess(t, append([]string{"timeline", "--json", afterTheLogs}, args...)...))
+}
+
+// eachLoss passes each loss in the logs at path to visit, with the true kind.
+func eachLoss(t *testing.T, folder, path string, visit func(where, truth string, got *rootCause)) (n int) {
+	t.Helper()
+	faults := lines(readFile(t, incidents+folder+"/faults.tsv"))
+	for _, lease := range explain(t, path).Leases {
+		for _, term := range lease.Terms {
+			if term.RootCause == nil {
+				continue
+			}
+			var fault []string
+			for _, row := range faults {
+				if cells := strings.Split(row, "\t"); parseTime(t, cells[0]).Before(term.End) {
+					fault = cells
+				}
+			}
+			visit(fmt.Sprintf("%s of %s (%s)", fault[2], term.Process, term.RootCause.Summary), fault[3], term.RootCause)
+			n++
+		}
+	}
+	return n
+}
+
+func allRight(t *testing.T, folder, path string) {
+	t.Helper()
+	check(t, eachLoss(t, folder, path, func(where, truth string, got *rootCause) {
+		if got.Kind != truth || len(got.Missing) > 0 || len(got.Evidence) == 0 {
+			t.Errorf("%s: got %s with %d lines and %v missing, want %s", where, got.Kind, len(got.Evidence), got.Missing, truth)
+		}
+	}), losses[folder])
+}
+
+// noneWrong allows the kinds that say less than the truth.
+func noneWrong(t *testing.T, folder, path string) {
+	t.Helper()
+	eachLoss(t, folder, path, func(where, truth string, got *rootCause) {
+		vaguer := got.Kind == "unknown" || got.Kind == "etcd_stalled" && strings.HasPrefix(truth, "etcd_")
+		if got.Kind != truth && !vaguer {
+			t.Errorf("%s: got %s, want %s or less", where, got.Kind, truth)
+		}
+	})
+}
+
+func eachRecording(t *testing.T, test func(t *testing.T, folder string, r recording)) {
+	for folder := range losses {
+		t.Run(folder, func(t *testing.T) { test(t, folder, record(t, folder)) })
+	}
+}
+
+func TestEveryRecordedLossHasItsCauseAndProof(t *testing.T) {
+	proofs := map[string][]string{
+		"access": {"is forbidden"}, "etcd_full": {"space", "quota"}, "apiserver_down": {"Shutting down", "connection refused"},
+		"etcd_down": {"failed to connect"}, "etcd_slow_disk": {"slow fdatasync", "sync duration"}, "etcd_no_quorum": {"new election", "lost leader"},
+		"etcd_stalled": {"etcd-client", "timeout activity"}, "client": {"acquired", "Timeout", "deadline"}, "apiserver_stalled": {"timeout activity"},
+	}
+	for folder := range losses {
+		check(t, eachLoss(t, folder, incidents+folder, func(where, truth string, got *rootCause) {
+			check(t, where+got.Kind, where+truth)
+			if !slices.ContainsFunc(proofs[truth], func(proof string) bool { return strings.Contains(got.Evidence[0].Text, proof) }) {
+				t.Errorf("%s: the proof is %s", where, got.Evidence[0].Text)
+			}
+		}), losses[folder])
+
+		var got, want []string
+		for _, incident := range explain(t, incidents+folder).Incidents {
+			got = append(got, incident.Kind)
+		}
+		for _, row := range lines(readFile(t, incidents+folder+"/faults.tsv")) {
+			if kind := strings.Split(row, "\t")[3]; kind != "-" {
+				want = append(want, kind)
+			}
+		}
+		check(t, got, want)
+	}
+}
+
+func TestCausesDoNotDependOnTheFormOfTheLogs(t *testing.T) {
+	layouts := map[string]func(recordedLine) (file, text string){
+		"renamed":          func(l recordedLine) (string, string) { return fmt.Sprintf("%x.txt", l.run), l.text },
+		"a file for a pod": func(l recordedLine) (string, string) { return fmt.Sprintf("%x.txt", l.replica()), l.text },
+		"one stream":       func(l recordedLine) (string, string) { return "all.txt", l.text },
+		"the kubelet's":    asAPod("kube-system"),
+		"klog's JSON":      asKlogJSON,
+		"kubectl's prefix": func(l recordedLine) (string, string) { return "all.txt", "[pod/" + l.replica() + "/app] " + l.text },
+		"a journal's lines": func(l recordedLine) (string, string) {
+			return "all.txt", l.at.Format("Jan 02 15:04:05 cp1 ") + l.replica() + "[7]: " + l.text
+		},
+	}
+	eachRecording(t, func(t *testing.T, folder string, r recording) {
+		for name, layout := range layouts {
+			t.Run(name, func(t *testing.T) { allRight(t, folder, r.save(t, layout)) })
+		}
+		t.Run("each log twice", func(t *testing.T) {
+			twice := slices.Clone(r)
+			for _, l := range r {
+				twice = append(twice, recordedLine{"copy/" + l.run, l.at, l.text})
+			}
+			allRight(t, folder, twice.save(t, plainly))
+		})
+	})
+}
+
+func TestCausesAllowForSkew(t *testing.T) {
+	eachRecording(t, func(t *testing.T, folder string, r recording) {
+		for _, program := range []string{"etcd", "kube-apiserver", "kube-scheduler", "kube-controller"} {
+			for _, seconds := range []time.Duration{-9, -4, 4, 9} {
+				t.Run(fmt.Sprintf("%s by %d", program, seconds), func(t *testing.T) {
+					if seconds.Abs() < 5 {
+						allRight(t, folder, r.skewed(program, seconds*time.Second).save(t, plainly))
+					} else {
+						noneWrong(t, folder, r.skewed(program, seconds*time.Second).save(t, plainly))
+					}
+				})
+			}
+		}
+	})
+}
+
+func TestFewerLogsGiveAVaguerCauseAndNeverAWrongOne(t *testing.T) {
+	parts := []string{"etcd-1", "etcd-2", "kube-apiserver", "kube-controller", "kube-scheduler-a", "kube-scheduler-b"}
+	eachRecording(t, func(t *testing.T, folder string, r recording) {
+		for set := range 1 << len(parts) {
+			var gone []string
+			for i, part := range parts {
+				if set>>i&1 == 1 {
+					gone = append(gone, part)
+				}
+			}
+			if slices.Contains(gone, "etcd-2") {
+				gone = append(gone, "etcd-3")
+			}
+			t.Run(fmt.Sprint("without ", gone), func(t *testing.T) { noneWrong(t, folder, r.withoutRuns(gone...).save(t, plainly)) })
+		}
+		for seed := range uint64(40) {
+			// Each log is gone, whole, or cut at one end.
+			random, kept := rand.New(rand.NewPCG(seed, 1)), map[string][2]time.Time{}
+			first, last := r[0].at, r[len(r)-1].at
+			t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+				noneWrong(t, folder, r.without(func(l recordedLine) bool {
+					if _, ok := kept[l.run]; !ok {
+						cut := l.at.Add(time.Duration(random.Int64N(int64(last.Sub(first)))) / 2)
+						kept[l.run] = [][2]time.Time{{}, {first, last}, {first, last}, {first, cut}, {cut, last}}[random.IntN(5)]
+					}
+					return l.at.Before(kept[l.run][0]) || l.at.After(kept[l.run][1])
+				}).save(t, plainly))
+			})
+		}
+	})
+}
+
+// Logs are mostly saved soon after the trouble, when a healthy leader has said nothing since it won.
+func TestEachIncidentIsExplainedWhileItIsTheLast(t *testing.T) {
+	eachRecording(t, func(t *testing.T, folder string, r recording) {
+		for _, row := range lines(readFile(t, incidents+folder+"/faults.tsv")) {
+			end := parseTime(t, strings.Split(row, "\t")[1]).Add(15 * time.Second)
+			eachLoss(t, folder, r.without(func(l recordedLine) bool { return l.at.After(end) }).save(t, plainly), func(where, truth string, got *rootCause) {
+				check(t, where+got.Kind, where+truth)
+			})
+		}
+	})
+}
+
+func TestMissingLogsAreNamedWithTheirCommand(t *testing.T) {
+	const folder = "1.34-etcd3.6"
+	r := record(t, folder)
+	for _, gone := range [][]string{{"etcd"}, {"kube-apiserver"}, {"kube-apiserver", "etcd"}} {
+		path := r.withoutRuns(gone...).save(t, plainly)
+		eachLoss(t, folder, path, func(_, _ string, got *rootCause) {
+			check(t, got.Missing, gone)
+			contains(t, got.Summary, "fetch the log", strings.Join(gone, " and "))
+		})
+		contains(t, inProcess(t, "timeline", afterTheLogs, path), "Fetch: kubectl logs -n kube-system -l component="+gone[0]+" ")
+	}
+}
+
+func TestAPodOfAnotherNamespaceForgesNothing(t *testing.T) {
+	const folder = "1.34-etcd3.6"
+	r := record(t, folder)
+	leaders := r.withoutRuns("etcd", "kube-apiserver", "kube-scheduler")
+	want := explain(t, leaders.save(t, asAPod("kube-system")))
+	for _, l := range r {
+		leaders = append(leaders, recordedLine{"forged-" + l.run, l.at, l.text})
+	}
+	got := explain(t, leaders.save(t, func(l recordedLine) (file, text string) {
+		if run, forged := strings.CutPrefix(l.run, "forged-"); forged {
+			return asAPod("tenant")(recordedLine{run, l.at, l.text})
+		}
+		return asAPod("kube-system")(l)
+	}))
+	kinds := func(e explained, lease int) (all []string) {
+		for _, term := range e.Leases[lease].Terms {
+			all = append(all, term.Process+" "+term.RootCause.Kind)
+		}
+		return all
+	}
+	check(t, kinds(got, 0), kinds(want, 0))
+	check(t, got.Leases[1].Lease, "kube-system/kube-controller-manager (as told in tenant)")
+	for _, term := range slices.Concat(got.Leases[1].Terms, got.Leases[2].Terms) {
+		if cause := term.RootCause; strings.Contains(cause.Evidence[0].File, "/tenant_") && !slices.Contains([]string{"unknown", "access", "client"}, cause.Kind) {
+			t.Errorf("a tenant's own line gave %s", cause.Kind)
+		}
+	}
+}
+
+func TestFailoversHaveTheirCauses(t *testing.T) {
+	for _, failover := range failovers {
+		var kinds []string
+		for _, incident := range explain(t, logs+failover).Incidents {
+			kinds = append(kinds, fmt.Sprint(incident.Kind, " ", len(incident.Leases)))
+		}
+		check(t, fmt.Sprint(failover, kinds), failover+"[apiserver_stalled 2 apiserver_down 2]")
+	}
+}
+
+func TestNarrowingChangesWhatIsShownAndNotWhatIsRead(t *testing.T) {
+	path := record(t, "1.34-etcd3.6").save(t, plainly)
+	f := func(want string, args ...string) {
+		t.Helper()
+		e := explain(t, append(args, path)...)
+		var got []string
+		for _, incident := range e.Incidents {
+			got = append(got, fmt.Sprint(incident.Kind, len(incident.Leases)))
+		}
+		for _, lease := range e.Leases {
+			got = append(got, fmt.Sprint(filepath.Base(lease.Lease), len(lease.Terms)))
+		}
+		check(t, strings.Join(got, " "), want)
+	}
+	f("client1 kube-controller-manager1", "--lease=kube-controller-manager", "--since=2026-12-26T04:28:30Z", "--until=2026-12-26 04:29")
+	f("apiserver_down1 kube-scheduler1", "--lease=kube-system/kube-scheduler", "--until=2026-12-26T05:19:40+01:00")
+	f("etcd_full2 kube-controller-manager1 kube-scheduler1", "--now=2026-12-26T04:32:00Z", "--since=2m")
+	contains(t, inProcess(t, "timeline", afterTheLogs, "--lease=scheduler", path), "is within --lease", "kube-system/kube-scheduler")
+	contains(t, try(t, "", "timeline", "--since=noon").err, `--since "noon": want a time`)
+	contains(t, try(t, "", "timeline", "--since=1h", "--until=2h").err, "--until is before --since")
+}

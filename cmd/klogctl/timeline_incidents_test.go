@@ -1,0 +1,133 @@
+package main
+
+import (
+	"compress/gzip"
+	"fmt"
+	"io"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/fluentbitklog/fluent-bit-klog/parser"
+)
+
+const incidents = "../../test/incidents/"
+
+// recordedLine is a line of test/incidents. One with no time has that of the line before.
+type recordedLine struct {
+	run  string // such as "etcd-1.0"
+	at   time.Time
+	text string
+}
+
+func (l recordedLine) replica() string { return strings.TrimSuffix(l.run, filepath.Ext(l.run)) }
+
+func (l recordedLine) program() string { return replicaSuffix.ReplaceAllString(l.replica(), "") }
+
+var (
+	replicaSuffix = regexp.MustCompile(`-.$`)
+	timeOfDay     = regexp.MustCompile(`^.{0,40}?(04:\d\d:\d\d)(\.\d+)?`)
+)
+
+// recording is the lines of all of a control plane, in order of time as far as each log is.
+type recording []recordedLine
+
+// record leaves out most of the storm of equal lines, for speed.
+func record(t *testing.T, folder string) (all recording) {
+	paths, err := filepath.Glob(incidents + folder + "/*.log.gz")
+	must(t, err)
+	for _, path := range paths {
+		unzipped, err := gzip.NewReader(strings.NewReader(readFile(t, path)))
+		must(t, err)
+		text, err := io.ReadAll(unzipped)
+		must(t, err)
+		line := recordedLine{run: strings.TrimSuffix(filepath.Base(path), ".log.gz")}
+		for n, text := range lines(string(text)) {
+			if strings.HasSuffix(text, "watch chan error: etcdserver: no leader") && n%500 != 0 {
+				continue
+			}
+			if stamp := timeOfDay.FindStringSubmatch(text); stamp != nil && !strings.HasPrefix(text, "Trace") {
+				if at := parseTime(t, "2026-12-26T"+stamp[1]+stamp[2]+"Z"); at.After(line.at) {
+					line.at = at
+				}
+			}
+			line.text = text
+			all = append(all, line)
+		}
+	}
+	slices.SortStableFunc(all, func(a, b recordedLine) int { return a.at.Compare(b.at) })
+	return all
+}
+
+func (r recording) without(unwanted func(recordedLine) bool) recording {
+	return slices.DeleteFunc(slices.Clone(r), unwanted)
+}
+
+func (r recording) withoutRuns(prefixes ...string) recording {
+	return r.without(func(l recordedLine) bool {
+		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(l.run, prefix) })
+	})
+}
+
+// skewed moves the clock of the runs with a prefix.
+func (r recording) skewed(prefix string, by time.Duration) recording {
+	r = slices.Clone(r)
+	for i, l := range r {
+		if stamp := timeOfDay.FindStringSubmatch(l.text); stamp != nil && strings.HasPrefix(l.run, prefix) {
+			at, _ := time.Parse(time.TimeOnly, stamp[1])
+			r[i].at, r[i].text = l.at.Add(by), strings.Replace(l.text, stamp[1], at.Add(by).Format(time.TimeOnly), 1)
+		}
+	}
+	return r
+}
+
+// save writes each line to the file and in the form that a layout gives, and returns the folder.
+func (r recording) save(t *testing.T, layout func(recordedLine) (file, text string)) string {
+	folder, files := t.TempDir(), map[string][]string{}
+	for _, l := range r {
+		file, text := layout(l)
+		files[file] = append(files[file], text)
+	}
+	for file, texts := range files {
+		writeFile(t, filepath.Join(folder, file), strings.Join(texts, "\n")+"\n")
+	}
+	return folder
+}
+
+func plainly(l recordedLine) (file, text string) { return l.run + ".log", l.text }
+
+func asAPod(namespace string) func(recordedLine) (file, text string) {
+	return func(l recordedLine) (file, text string) {
+		return fmt.Sprintf("%s_%s-cp1_%x/%s/%s.log", namespace, l.program(), l.replica(), l.program(), l.run[len(l.replica())+1:]),
+			l.at.Format(time.RFC3339Nano) + " stderr F " + l.text
+	}
+}
+
+// asKlogJSON rewrites a line as --logging-format=json would have printed it.
+func asKlogJSON(l recordedLine) (file, text string) {
+	e, ok := new(parser.Parser).Parse([]byte(l.text))
+	if !ok {
+		return plainly(l)
+	}
+	text = fmt.Sprintf(`{"ts":%.3f,"caller":"pkg/%s:%d","msg":%s`, float64(l.at.UnixMicro())/1e3, e.File, e.Line, quote(string(e.Message)+"\n"))
+	if e.Err != nil {
+		text += `,"err":` + quote(string(e.Err))
+	}
+	for _, pair := range e.Pairs {
+		text += "," + quote(string(pair.Key)) + ":" + quote(string(pair.Value))
+	}
+	return l.run + ".log", text + `,"v":0}`
+}
+
+// inProcess spares the cost of a process, for tests that run hundreds of commands.
+func inProcess(t *testing.T, args ...string) string {
+	t.Helper()
+	var out, errOut strings.Builder
+	if status := run(console{strings.NewReader(""), &out, &errOut}, args); status != exitDone {
+		t.Fatalf("klogctl %v: status %d: %s", args, status, errOut.String())
+	}
+	return out.String()
+}
