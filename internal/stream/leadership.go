@@ -25,10 +25,10 @@ func (p *Process) SetProgram(program *election.Program) { p.program, p.hasProgra
 // it, which lasts until the next record, or nil if there is none.
 func (t *Table) Observe(p *Process, entry *parser.Entry, at int64, dating Dating) *election.Status {
 	program := cmp.Or(t.config.Program, p.program)
+	t.checkClock(p, at, dating)
 	if p.election == nil {
 		return t.observeFirst(p, program, entry, at, dating)
 	}
-	t.checkClock(p, at, dating)
 	// Of lines from before a restart, only the end of a term that still runs can be news.
 	if p.rereading = at < p.restoredAt; p.rereading && (p.election.Status().Held == 0 || !election.Concerns(entry)) {
 		return nil
@@ -47,16 +47,17 @@ func (t *Table) Observe(p *Process, entry *parser.Entry, at int64, dating Dating
 
 // observeFirst gives a process an election only once it has something to keep.
 func (t *Table) observeFirst(p *Process, program *election.Program, entry *parser.Entry, at int64, dating Dating) *election.Status {
-	if program == nil && !election.Concerns(entry) {
-		return nil
+	var status *election.Status
+	if program != nil || election.Concerns(entry) {
+		var first election.Process
+		if t.ask(&first, program, entry, at); first.Revision() != 0 {
+			p.election = first.Clone()
+			return t.observed(p, at, dating, true)
+		}
+		status = &t.status
 	}
-	var first election.Process
-	if t.ask(&first, program, entry, at); first.Revision() == 0 {
-		return &t.status
-	}
-	p.election = first.Clone()
-	t.checkClock(p, at, dating)
-	return t.observed(p, at, dating, true)
+	p.seenAt = max(p.seenAt, at)
+	return status
 }
 
 // ask leaves the answer in t.status.

@@ -44,8 +44,10 @@ func (t *Table) checkClock(p *Process, at int64, dating Dating) {
 		}
 	case p.doubt.After < at && at < p.doubt.Before,
 		at < p.seenAt-int64(minStep) && time.Since(time.UnixMicro(at)).Abs() < maxDelay:
-		p.election.Rewind(time.UnixMicro(at))
 		p.seenAt, p.changedAt, p.restoredAt, p.doubt = at, at, 0, doubt{}
-		t.changed(p, at)
+		if p.election != nil {
+			p.election.Rewind(time.UnixMicro(at))
+			t.changed(p, at)
+		}
 	}
 }

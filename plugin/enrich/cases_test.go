@@ -2,6 +2,7 @@ package enrich
 
 import (
 	"encoding/json"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -21,12 +22,22 @@ type testCase struct {
 }
 
 func TestCases(t *testing.T) {
-	for _, line := range append(fileLines(t, "../../test/cases/parse.jsonl"), fileLines(t, "../../test/cases/election.jsonl")...) {
+	paths, err := filepath.Glob("../../test/cases/*.jsonl")
+	if err != nil || len(paths) == 0 {
+		t.Fatalf("no cases: %v", err)
+	}
+	var lines []string
+	for _, path := range paths {
+		if filepath.Base(path) != "pasted.jsonl" { // only klogctl reads those
+			lines = append(lines, fileLines(t, path)...)
+		}
+	}
+	for _, line := range lines {
 		var c testCase
 		if err := json.Unmarshal([]byte(line), &c); err != nil {
 			t.Fatal(err)
 		}
-		if c.Name == "envelopes" { // klogctl takes those off, and its tests run this case
+		if c.Name == "envelopes" || strings.HasPrefix(c.Name, "short-full") { // klogctl takes those off, and its tests run these cases
 			continue
 		}
 		t.Run(c.Name, func(t *testing.T) {
