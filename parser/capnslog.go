@@ -14,8 +14,7 @@ var capnslogSeverities = [256]Severity{'C': Fatal, 'E': Error, 'W': Warning, 'N'
 // readCapnslog reads PrettyFormatter, which prints the source in debug mode:
 //
 //	2026-03-10 09:00:00.000000 [[file.go:1] ]W | [package: ]text
-func (p *Parser) readCapnslog(line []byte, _ Formats) bool {
-	stamp, rest := cutStamp(line, '-')
+func (p *Parser) readCapnslog(stamp, rest []byte) bool {
 	var source []byte
 	if scan.HasPrefix(rest, "[") {
 		end := wordEnd(rest)
@@ -51,7 +50,7 @@ func (p *Parser) readRaft(line []byte, _ Formats) bool {
 	if !isRaft {
 		return false
 	}
-	stamp, rest := cutStamp(rest, '/')
+	stamp, rest := cutStamp(rest)
 	severity, rest := cutCapitalLevel(rest, ":")
 	body, ok := cutSpace(rest)
 	if severity == 0 || !ok || !p.beginPlain(Capnslog, severity, stamp, body) {
@@ -61,21 +60,20 @@ func (p *Parser) readRaft(line []byte, _ Formats) bool {
 	return true
 }
 
-// readGRPC reads gRPC's default logger, in its older and its newer order. Many
-// programs print the second, so there it takes one of gRPC's components as well.
+// readGRPC reads gRPC's default logger. Many programs print the same header, so
+// it takes one of gRPC's components as well.
 //
-//	WARNING: 2026/03/10 09:00:00 text
 //	2026/03/10 09:00:00 WARNING: [core] text
-func (p *Parser) readGRPC(line []byte, _ Formats) bool {
-	var severity Severity
-	stamp, body := cutStamp(line, '/')
-	if stamp == nil {
-		severity, body = cutCapitalLevel(line, ": ")
-		stamp, body = cutStamp(body, '/')
-	} else if severity, body = cutCapitalLevel(body, ": "); severity != 0 && !startsWithComponent(body) {
-		return false
-	}
-	return severity != 0 && stamp != nil && p.beginPlain(Capnslog, severity, stamp, body)
+func (p *Parser) readGRPC(stamp, rest []byte) bool {
+	severity, body := cutCapitalLevel(rest, ": ")
+	return severity != 0 && startsWithComponent(body) && p.beginPlain(Capnslog, severity, stamp, body)
+}
+
+// readOldGRPC reads "WARNING: 2026/03/10 09:00:00 text".
+func (p *Parser) readOldGRPC(line []byte, _ Formats) bool {
+	severity, rest := cutCapitalLevel(line, ": ")
+	stamp, body := cutStamp(rest)
+	return severity != 0 && stamp != nil && stamp[len("2006")] == '/' && p.beginPlain(Capnslog, severity, stamp, body)
 }
 
 func startsWithComponent(text []byte) bool {

@@ -49,14 +49,13 @@ type layout struct {
 var layouts = [...]layout{
 	{1<<Zap | 1<<Logrus | 1<<Slog, "{", (*Parser).readJSONObject},
 	{1<<Logrus | 1<<Slog, "tl", (*Parser).readLogfmt},
-	{1 << Capnslog, "2", (*Parser).readCapnslog},
+	{1<<Slog | 1<<Logrus | 1<<Capnslog, "2", (*Parser).readDated},
 	{1 << Capnslog, "r", (*Parser).readRaft},
-	{1 << Capnslog, "2IWEF", (*Parser).readGRPC},
+	{1 << Capnslog, "IWEF", (*Parser).readOldGRPC},
 	{1 << Capnslog, "[", (*Parser).readEtcdDeprecation},
-	{1 << Slog, "2", (*Parser).readSlogDefault},
-	{1 << Logrus, "2", (*Parser).readRancher},
 	{1 << Logrus, "TDIWEFP\x1b", (*Parser).readLogrusTerminal},
 	{1 << Zap, "", (*Parser).readZapConsole},
+	{1 << Zap, "12", (*Parser).readPastedZapConsole},
 }
 
 // layoutSet has a bit for each row of layouts.
@@ -95,6 +94,20 @@ func (p *Parser) parseNonKlog(line []byte, chosen Formats) bool {
 		return chosen.Has(p.entry.Format)
 	}
 	return false
+}
+
+// readDated reads the layouts that start with a date, a space and a time of day.
+func (p *Parser) readDated(line []byte, _ Formats) bool {
+	stamp, rest := cutStamp(line)
+	switch {
+	case len(rest) == 0:
+		return false
+	case stamp[len("2006")] == '-':
+		return p.readCapnslog(stamp, rest)
+	case rest[0] == '[':
+		return p.readRancher(stamp, rest)
+	}
+	return p.readSlogDefault(stamp, rest) || isCapital(rest[0]) && p.readGRPC(stamp, rest)
 }
 
 // beginPlain starts an entry whose body is its message. It reports false if

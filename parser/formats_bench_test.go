@@ -11,6 +11,7 @@ import (
 var layoutSamples = map[string]string{
 	"zap JSON":        `{"level":"error","ts":1773133200.25,"logger":"sync","caller":"orders/sync.go:88","msg":"slow pass","items":3,"app.name":"till","error":"open \"a.db\": denied"}`,
 	"zap console":     "1.7731332002500001e+09\tERROR\tsync\torders/sync.go:88\tslow pass\t{\"items\": 3, \"error\": \"denied\"}\nmain.run\n\t/src/main.go:9",
+	"zap pasted":      `2026-03-10T09:00:00Z    ERROR   setup   slow pass       {"items": 3}`,
 	"logrus JSON":     `{"error":"denied","file":"/src/main.go:9","items":3,"level":"warning","msg":"slow pass","time":"2026-03-10T09:00:00+01:00"}`,
 	"logrus text":     `time="2026-03-10T09:00:00Z" level=warning msg="slow pass" error="open \"a.db\": denied" items=3`,
 	"logrus terminal": "\x1b[33mWARN\x1b[0m[0012]/src/main.go:9 main.run() slow pass          \x1b[33mitems\x1b[0m=3",
@@ -29,6 +30,7 @@ var noFormatSamples = map[string]string{
 	"Go log":      `2026/03/10 09:00:00 listening on :8080 for requests from the load balancer`,
 	"nginx":       `2026/03/10 09:00:00 [error] 7#7: *1 open() "/srv/favicon.ico" failed (2: No such file or directory)`,
 	"Java":        `2026-03-10 09:00:00.123  INFO 1 --- [nio-8080-exec-1] c.e.orders.OrderController : request served`,
+	"Spring":      `2026-03-10T09:00:00.123Z  INFO 1 --- [nio-8080-exec-1] c.e.orders.OrderController : request served`,
 	"Java stack":  "\tat com.example.orders.OrderController.list(OrderController.java:88)",
 	"Python":      `INFO:orders.http:request served in 12 ms for /api/orders/100037`,
 	"pino":        `{"level":30,"time":1773133200123,"pid":1,"hostname":"orders-7d9f","msg":"request served","path":"/api/orders/100037","status":200}`,
@@ -96,6 +98,7 @@ func worstNonKlogShapes(size int) map[string][]byte {
 		"JSON nested":           fill(json+`,"a":`, `{"name":`, ""),
 		"console tabs":          fill(console+" m", "\t{\"", ""),
 		"console frames":        fill(console, "\na.b\n\tc:1", ""),
+		"console pasted":        fill("2026-03-10T09:00:00Z    INFO    m m", ` {"a"`, ""),
 		"text words":            fill(text, " a", ""),
 		"text spaces":           fill(text, " ", "a"),
 		"text distinct keys":    distinct,

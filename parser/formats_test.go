@@ -92,6 +92,16 @@ func TestZapConsole(t *testing.T) {
 	f("Mar 10 09:00:00\tINFO\tm\t{\"a\": 1}", `zap info - "m" [ts|Mar 10 09:00:00] [a|1]`)
 }
 
+func TestPastedZapConsole(t *testing.T) {
+	f := reader(t, AllFormats)
+	f(`2026-03-10T09:00:00Z    ERROR   setup   no  luck    {"error": "a  {\"b"}`, `zap error 09:00:00Z "no  luck" LOGGER="setup" ERR="a  {\"b"`)
+	f(`2026-03-10T09:00:00.000000Z     info    klog    got {"a":1} back`, `zap info 09:00:00Z "got {\"a\":1} back" LOGGER="klog"`)
+	f(`1.7731332002500001e+09  INFO    Starting workers {"worker count": 1}`, `zap info 09:00:00.25Z "Starting workers" [worker count|1]`)
+	f(`1.773133200e+09 INFO    manager a/b/c.go:12 m`, `zap info 09:00:00Z a/b|c.go:12 "m" LOGGER="manager"`)
+	f(`2026-03-10T09:00:00Z        WARN        a.go:1        m`, `zap warning 09:00:00Z |a.go:1 "m"`)
+	f(`2026-03-10T09:00:00Z    INFO    Started     {"a": 1}`, `zap info 09:00:00Z "Started" [a|1]`)
+}
+
 func TestLogrus(t *testing.T) {
 	f := reader(t, AllFormats)
 	const start = `time="2026-03-10T09:00:00Z" level=`
@@ -174,6 +184,7 @@ var lookAlikes = []string{
 	"2026/03/10 09:00:00 listening on :8080", "2026/03/10 09:00:00 INFORMATION m", "2026/03/10 09:00:00 Error reading", "2026/13/10 09:00:00 INFO m",
 	"2026/03/10 09:00:00 [error] 7#7: open() failed", "2026/03/10 09:00:00 ERROR: m", "2026/03/10 09:00:00 http: ERROR m",
 	"2026-03-10 09:00:00.000001 X | m", "2026-03-10 09:00:00 INFO m", "raft is an algorithm", "[WARNING] No tests to run", "[INFO] plugin/reload: m",
+	"2026-03-10T09:00:00.123Z  INFO 1 --- [main] m", "2026-03-10T09:00:00.123Z INFO  m", "2026-03-10T09:00:00.123 INFO    m", "2026-03-10T09:00:00Z    web-0   m",
 	"error\tcount\t3", "7\tINFO\tm", "web-0\tError\t3", "\t2026-03-10T09:00:00Z\tINFO\tm\t{\"a\": 1}", "INFO[main] m", "WARN[1] m", "ERROR: m",
 	`192.0.2.7 - - [10/Mar/2026:09:00:00 +0000] "GET /?level=error&msg=x HTTP/1.1" 200 12`,
 }

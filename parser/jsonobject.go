@@ -39,7 +39,10 @@ func (p *Parser) readJSONObject(line []byte, chosen Formats) bool {
 // mayHaveLevel turns most other JSON away without parsing it. It looks for the
 // "v" of "level" and "severity", which is a rare letter.
 func mayHaveLevel(line []byte) bool {
-	if scan.HasPrefix(line, `{"level"`) || scan.HasPrefix(line, `{"L"`) {
+	if rest, ok := bytes.CutPrefix(line, []byte(`{"level":`)); ok {
+		return len(rest) > 0 && !scan.IsDigit(rest[0]) // pino's and bunyan's are numbers
+	}
+	if scan.HasPrefix(line, `{"L"`) {
 		return true
 	}
 	for {

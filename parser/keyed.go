@@ -1,10 +1,6 @@
 package parser
 
-import (
-	"bytes"
-
-	"github.com/fluentbitklog/fluent-bit-klog/internal/scan"
-)
+import "github.com/fluentbitklog/fluent-bit-klog/internal/scan"
 
 // keyedLine gathers the header of a line in which the level, time and message
 // are pairs like any other. A caller's pair may repeat such a key, so it is the
@@ -125,9 +121,11 @@ func (p *Parser) readSource(value []byte, isText bool) bool {
 }
 
 // setGoSource is setSource for a place where a caller's "host:port" may stand instead.
-func (e *Entry) setGoSource(source []byte) bool {
-	file := bytes.TrimRight(source, "0123456789")
-	return len(source) <= maxHeaderBytes && (scan.HasSuffix(file, ".go:") || scan.HasSuffix(file, ".s:")) && e.setSource(source)
+func (e *Entry) setGoSource(source []byte) bool { return isGoSource(source) && e.setSource(source) }
+
+func isGoSource(text []byte) bool {
+	file := scan.TrimDigits(text)
+	return len(file) < len(text) && len(text) <= maxHeaderBytes && (scan.HasSuffix(file, ".go:") || scan.HasSuffix(file, ".s:"))
 }
 
 // endKeyed completes the entry, whose Format is known by now.

@@ -12,12 +12,8 @@ import (
 // readRancher reads the formatter that Rancher gives logrus:
 //
 //	2026/03/10 09:00:00 [INFO] text
-func (p *Parser) readRancher(line []byte, _ Formats) bool {
-	stamp, rest := cutStamp(line, '/')
-	if !scan.HasPrefix(rest, "[") {
-		return false
-	}
-	severity, rest := cutCapitalLevel(rest[1:], "]")
+func (p *Parser) readRancher(stamp, rest []byte) bool {
+	severity, rest := cutCapitalLevel(rest[len("["):], "]")
 	body, ok := cutSpace(rest)
 	return severity != 0 && ok && p.beginPlain(Logrus, severity, stamp, body)
 }

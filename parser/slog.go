@@ -10,11 +10,7 @@ import (
 // readSlogDefault reads the default handler, which prints through package log:
 //
 //	2026/03/10 09:00:00[.000000] [file.go:1: ]WARN slow pass items=3
-func (p *Parser) readSlogDefault(line []byte, _ Formats) bool {
-	stamp, rest := cutStamp(line, '/')
-	if len(rest) == 0 {
-		return false
-	}
+func (p *Parser) readSlogDefault(stamp, rest []byte) bool {
 	var source []byte
 	if end := wordEnd(rest); end < len(rest) && scan.HasSuffix(rest[:end], ":") {
 		source, rest = rest[:end-1], rest[end+1:]

@@ -56,11 +56,10 @@ func opensStackTrace(line []byte) bool {
 	return !scan.IsDigit(name[0]) && (scan.HasPrefix(line, "main.") || bytes.ContainsAny(line, "/(") || bytes.ContainsFunc(name, unicode.IsUpper))
 }
 
-// isFramePlace recognises zap's "\t/src/main.go:9".
+// isFramePlace recognises zap's "\t/src/main.go:9", also with spaces for its tab.
 func isFramePlace(line []byte) bool {
-	place, indented := cutIndent(line)
-	file := bytes.TrimRight(place, "0123456789")
-	return indented && len(file) < len(place) && scan.HasSuffix(file, ":")
+	file := scan.TrimDigits(line)
+	return (scan.HasPrefix(line, "\t") || scan.HasPrefix(line, "  ")) && len(file) < len(line) && scan.HasSuffix(file, ":")
 }
 
 // cutStackTrace cuts zap's stack trace off an entry whose lines are joined.

@@ -103,11 +103,11 @@ func zoneOffset(zone []byte) (seconds int64, ok bool) {
 	return seconds, ok && hours < 24 && minutes < 60
 }
 
-// cutStamp cuts "2006?01?02 15:04:05[.000000] " off line, where ? is separator.
-// It only glances at the stamp, which setTimestamp checks. rest is nil if there is none.
-func cutStamp(line []byte, separator byte) (stamp, rest []byte) {
+// cutStamp cuts "2006/01/02 15:04:05[.000000] " off line, also with dashes. It
+// only glances at the stamp, which setTimestamp checks. rest is nil if there is none.
+func cutStamp(line []byte) (stamp, rest []byte) {
 	end := dateTimeBytes
-	if len(line) <= end || line[4] != separator || line[10] != ' ' {
+	if len(line) <= end || line[10] != ' ' || line[13] != ':' {
 		return nil, nil
 	}
 	if line[end] == '.' {

@@ -18,8 +18,11 @@ var timeKey, functionKey, stacktraceKey = []byte("ts"), []byte("function"), []by
 //
 //	[time] level [logger] [caller [function]] message [JSON object]
 func (p *Parser) readZapConsole(line []byte, _ Formats) bool {
+	if line[0] == '{' || line[0] <= ' ' && line[0] != '\x1b' && !p.foreign {
+		return false
+	}
 	tab := bytes.IndexByte(line[:min(len(line), maxTimeColumn)], '\t')
-	if tab < 0 || line[0] <= ' ' && line[0] != '\x1b' && !p.foreign {
+	if tab < 0 {
 		return false
 	}
 	stamp := line[:tab]
@@ -37,14 +40,20 @@ func (p *Parser) readZapConsole(line []byte, _ Formats) bool {
 	if stamp != nil && !hasTime {
 		p.addField(timeKey, p.validUTF8(stamp))
 	}
-	columns, stack := cutStackTrace(entry.Body)
-	columns, hasPairs := p.cutZapPairs(columns)
-	p.readZapColumns(columns)
-	if entry.mayHaveStack = stack == nil; stack != nil {
-		p.addField(stacktraceKey, stack)
-	}
+	hasPairs := p.readZapBody(entry.Body)
 	// Any table may have a level's name in a column.
 	return hasTime || hasPairs || entry.File != nil || p.foreign && stamp != nil
+}
+
+// readZapBody reads what follows the level.
+func (p *Parser) readZapBody(body []byte) (hasPairs bool) {
+	columns, stack := cutStackTrace(body)
+	columns, hasPairs = p.cutZapPairs(columns)
+	p.readZapColumns(columns)
+	if p.entry.mayHaveStack = stack == nil; stack != nil {
+		p.addField(stacktraceKey, stack)
+	}
+	return hasPairs
 }
 
 func cutColumn(text []byte) (column, rest []byte, ok bool) {

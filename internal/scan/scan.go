@@ -34,6 +34,14 @@ func SkipDigits(text []byte, i int) int {
 	return i
 }
 
+// TrimDigits removes the digits that end text.
+func TrimDigits(text []byte) []byte {
+	for len(text) > 0 && IsDigit(text[len(text)-1]) {
+		text = text[:len(text)-1]
+	}
+	return text
+}
+
 // MaxDigits is the longest number that cannot overflow.
 const MaxDigits = 18
 
