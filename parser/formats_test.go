@@ -82,6 +82,7 @@ func TestZapConsole(t *testing.T) {
 	f(info+"a/b.go:3\tm\tmore\t{\"a\": 1, \"error\": \"e\"}", `zap info 09:00:00Z a|b.go:3 "m\tmore" ERR="e" [a|1]`)
 	f(info+"my logger\tb.go:3\tmain.run\tm", `zap info 09:00:00Z |b.go:3 "m" LOGGER="my logger" [function|main.run]`)
 	f(info+"\t{\"a\": 1}", `zap info 09:00:00Z "" [a|1]`)
+	f(info+"m\t{}", `zap info 09:00:00Z "m"`)
 	f(info+`{"a": 1}`, `zap info 09:00:00Z "{\"a\": 1}"`)
 	f(info+"m\t{\"a\": 1, \"b\": \"cut", `zap info 09:00:00Z "m" [a|1] PARTIAL`)
 	f(info+"one\ntwo\t{\"a\": 1}\nmain.f\n\t/a.go:1\nruntime.main\n\t/b.go:2\n", `zap info 09:00:00Z "one\ntwo" [a|1] [stacktrace|main.f`+"\n\t/a.go:1\nruntime.main\n\t/b.go:2]")

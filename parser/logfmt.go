@@ -23,7 +23,7 @@ func (p *Parser) readLogfmt(line []byte, chosen Formats) bool {
 	quotesLikeLogrus := !hasTime || scan.HasPrefix(line, `time="`)
 	var k keyedLine
 	for text := entry.Body; len(text) > 0; text = text[scan.SkipSpaces(text, 0):] {
-		key, value, rest, ok := p.cutPair(text, quotesLikeLogrus)
+		key, value, rest, ok := p.cutPair(text, quotesLikeLogrus && !p.foreign)
 		if !ok {
 			entry.Partial = true
 			break

@@ -255,6 +255,7 @@ func TestForeign(t *testing.T) {
 	f("2026-03-10T10:00:01.250+0100\tERROR\tsetup\tm\t{\"error\": \"e\", \"lock\": \"l\"}\nmain.main\n\ta.go:1", `error 09:00:01.250 "m" err="e" lock="l"`)
 	f("1.7731332015e+09\t\x1b[34mINFO\x1b[0m\tm", `info 09:00:01.500 "m" err="" lock=""`)
 	f(`time="2026-03-10T09:00:01Z" level=fatal msg="m n"`, `fatal 09:00:01.000 "m n" err="" lock=""`)
+	f("level=info msg=m n lock=l", `info 00:00:00.000 "m n" err="" lock="l"`)
 	f(`{"msg":"m","level":3}`, ` 00:00:00.000 "m" err="" lock=""`)
 	f("09:00\tDEBUG\tmy logger\tm", `info 00:00:00.000 "m" err="" lock=""`)
 	f("2026/03/10 09:00:01 WARN m lock=l", `warning 00:00:00.000 "m" err="" lock="l"`)

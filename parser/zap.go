@@ -37,7 +37,7 @@ func (p *Parser) readZapConsole(line []byte, _ Formats) bool {
 	entry := p.begin(Zap)
 	entry.Severity, entry.Body = severity, p.validUTF8(body)
 	hasTime := entry.setTimestampOrEpoch(stamp, earliestEpoch)
-	if stamp != nil && !hasTime {
+	if stamp != nil && !hasTime && !p.foreign {
 		p.addField(timeKey, p.validUTF8(stamp))
 	}
 	hasPairs := p.readZapBody(entry.Body)
@@ -66,7 +66,7 @@ func cutColumn(text []byte) (column, rest []byte, ok bool) {
 // cutZapPairs reads the JSON object, if the last column is one. JSON escapes its tabs.
 func (p *Parser) cutZapPairs(text []byte) (columns []byte, found bool) {
 	tab := bytes.LastIndexByte(text, '\t')
-	if tab < 0 || !scan.HasPrefix(text[tab+1:], `{"`) {
+	if tab < 0 || !scan.HasPrefix(text[tab+1:], `{"`) && string(text[tab+1:]) != "{}" {
 		return text, false
 	}
 	var err []byte
@@ -78,7 +78,7 @@ func (p *Parser) cutZapPairs(text []byte) (columns []byte, found bool) {
 		p.addPairOrError(key, p.pairValue(m.Value), &err)
 	}
 	p.setError(err)
-	p.entry.Partial = p.entry.Partial || !members.Complete()
+	p.entry.Partial = p.entry.Partial || !members.Complete() && string(members.Text) != "{}"
 	return text[:tab], true
 }
 
@@ -95,13 +95,16 @@ func (p *Parser) readZapColumns(text []byte) {
 	case hasSecond && entry.setGoSource(second):
 		p.setZapLogger(first)
 		text = afterSecond
-	case bytes.IndexByte(first, ' ') < 0 || p.foreign:
+	case bytes.IndexByte(first, ' ') < 0:
 		p.setZapLogger(first)
 		text = rest
 	}
 	if function, message, ok := cutColumn(text); ok && entry.File != nil && isFunctionName(function) {
 		p.addField(functionKey, function)
 		text = message
+	}
+	if p.foreign { // the election's messages have no tabs, so whatever is before one is not theirs
+		text = text[bytes.LastIndexByte(text, '\t')+1:]
 	}
 	entry.Message = trimMessageEnd(text)
 }

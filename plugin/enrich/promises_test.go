@@ -2,6 +2,7 @@ package enrich
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -28,7 +29,7 @@ var optionSets = [][]string{
 
 // randomEvents interleaves stretches of real logs from several streams. Some
 // lines are damaged, and some records have keys in the way of our fields.
-func randomEvents(g chunks.Generator, lines []string, count int) [][]byte {
+func randomEvents(g chunks.Generator, lines []string, count int, step time.Duration) [][]byte {
 	positions := []int{g.IntN(len(lines)), g.IntN(len(lines)), 0}
 	var events [][]byte
 	for i := range count {
@@ -49,7 +50,7 @@ func randomEvents(g chunks.Generator, lines []string, count int) [][]byte {
 			name := []string{"", "", "klog_", "k_"}[g.IntN(4)] + field.ID(g.IntN(int(field.Count))).String()
 			members = append(members, g.Text(name), g.Value(2))
 		}
-		when := time.Date(2026, time.December, 25, 11, 42, i, 0, time.UTC)
+		when := time.Date(2026, time.December, 25, 11, 42, 0, 0, time.UTC).Add(time.Duration(i) * step)
 		switch g.IntN(40) {
 		case 0:
 			when = time.Unix(0xFFFFFFFF-g.Int64N(2), 0) // a group marker
@@ -63,10 +64,34 @@ func randomEvents(g chunks.Generator, lines []string, count int) [][]byte {
 
 func TestPromises(t *testing.T) {
 	lines := slices.Concat(realLines(t, "sample.log"), realLines(t, "client-go*"), realLines(t, "*/kube-scheduler*"), realLines(t, "*/kube-api*"), realLines(t, "*/etcd.log"))
+	holdToPromises(t, lines, time.Second, optionSets)
+}
+
+// The records come quickly enough for most of them to be adjacent.
+func TestPromisesInOtherFormats(t *testing.T) {
+	lines := []string{"2026-03-10T09:00:00Z\tERROR\ta.go:1\tm", "main.main", "\t/a.go:1", "runtime.main", "\t/b.go:2"}
+	for _, line := range fileLines(t, "../../test/cases/formats.jsonl") {
+		var c testCase
+		if err := json.Unmarshal([]byte(line), &c); err != nil {
+			t.Fatal(err)
+		}
+		for _, r := range c.Records {
+			lines = append(lines, r.Log)
+		}
+	}
+	holdToPromises(t, lines, time.Millisecond, [][]string{
+		{"formats=all", "continuations=adjacent"},
+		{"formats=zap,slog", "continuations=adjacent", "leader=all", "max_streams=2"},
+		{"formats=all", "prefix=k_", "max_fields=1", "max_value_bytes=5", "time_zone=Asia/Tokyo"},
+		{"formats=all", "parse_fields=off", "omit=severity,message"},
+	})
+}
+
+func holdToPromises(t *testing.T, lines []string, step time.Duration, optionSets [][]string) {
 	for seed := range uint64(60) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			g := chunks.Generator{Rand: rand.New(rand.NewPCG(seed, 0))}
-			events := randomEvents(g, lines, 300)
+			events := randomEvents(g, lines, 300, step)
 			options := optionSets[int(seed)%len(optionSets)]
 			in := slices.Concat(events...)
 			out := open(t, options...).filter(in)
