@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/fluentbitklog/fluent-bit-klog/internal/pipeline"
 )
 
 // recorded returns a program's logs, from every folder of recordings.
@@ -114,4 +116,17 @@ func TestSourcesTellTheProgram(t *testing.T) {
 	f("", "cluster-policy-controller", "", "kube-controller-manager.log")
 	f("", "", "kubelet", "kube-controller-manager.log")
 	f("", "", "", "")
+}
+
+func TestOrdinaryLinesAllocateNothing(t *testing.T) {
+	for _, first := range []string{ordinaryText, attemptText, acquiredText} {
+		for _, program := range []string{"demo", "kube-scheduler", "k3s"} {
+			a, tag := startAgent(t), containerTag("kube-system", program, "1")
+			a.read(tag, lineAt(origin, first))
+			r := &pipeline.Record{Tag: []byte(tag), Text: []byte(lineAt(origin, ordinaryText)), Time: a.now.UnixMicro(), Keys: &a.keys}
+			if n := testing.AllocsPerRun(10, func() { a.pipeline.Process(r) }); n != 0 {
+				t.Errorf("%s, after %q: %v allocations", program, first, n)
+			}
+		}
+	}
 }
