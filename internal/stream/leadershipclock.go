@@ -21,6 +21,16 @@ const (
 	maxDelay = time.Minute
 )
 
+// agentClock is read once a chunk at most, since every line of an old file asks it.
+type agentClock struct{ read time.Time }
+
+func (c *agentClock) now() time.Time {
+	if c.read.IsZero() {
+		c.read = time.Now()
+	}
+	return c.read
+}
+
 // doubt is the time that a suspect line has skipped. The process's next line
 // shows that the suspect was misdated, if it falls inside.
 type doubt struct {
@@ -43,7 +53,7 @@ func (t *Table) checkClock(p *Process, at int64, dating Dating) {
 			p.doubt = doubt{p.seenAt, at - int64(minStep)}
 		}
 	case p.doubt.After < at && at < p.doubt.Before,
-		at < p.seenAt-int64(minStep) && time.Since(time.UnixMicro(at)).Abs() < maxDelay:
+		at < p.seenAt-int64(minStep) && t.clock.now().Sub(time.UnixMicro(at)).Abs() < maxDelay:
 		p.seenAt, p.changedAt, p.restoredAt, p.doubt = at, at, 0, doubt{}
 		if p.election != nil {
 			p.election.Rewind(time.UnixMicro(at))

@@ -30,6 +30,7 @@ type Table struct {
 	waiters  waiters
 	leases   leaseMetrics
 	handover handoverLink
+	clock    agentClock
 	unsaved  unsaved
 	status   election.Status // what Observe last returned
 
@@ -96,6 +97,7 @@ func (t *Table) NamespaceLabel(p *Process) string { return t.budget.accountOf(p.
 func (t *Table) Settle() {
 	t.size.Set(float64(t.cache.size))
 	t.leases.settle()
+	t.clock = agentClock{}
 }
 
 func (t *Table) evicted(p *Process, lacking resource) {

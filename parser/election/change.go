@@ -28,7 +28,7 @@ func (p *Process) change(l *lease, m *message, s *step) Status {
 	recovered := !s.kind.beginsAnew() && p.passTime(l, s)
 	from := l.State
 	event := l.apply(s)
-	if l.State != from || s.kind == attempt || s.kind == acquired || s.kind.endsTerm() {
+	if l.State != from || s.kind == attempt || s.kind == acquired || s.kind.endsTerm() && l.State != Candidate {
 		l.mark(s.now)
 	}
 	if s.now.second() == l.ChangedAt.second() && event != EventError {

@@ -38,14 +38,17 @@ func (p *Process) isLate(l *lease, s *step) bool {
 	return s.now < changedAt || s.now == changedAt && l.ChangedBy.has(s.kind)
 }
 
-// admitLate reports whether a late line counts after all. Inside a term that
-// still runs no end can have been logged, so one that is dated there shows that
-// the clock was set back. Errors that are dated there may be a blip read late,
-// and are kept aside until such an end claims them.
+// admitLate reports whether a late line counts after all. No attempt can have been
+// logged inside the latest term, nor an end inside one that still runs, so such a
+// line shows that the clock was set back. Errors that are dated there may be a
+// blip read late, and are kept aside until such an end claims them.
 func (l *lease) admitLate(s *step) bool {
 	start, changedAt := l.termStart(), l.changedAt()
-	if !l.State.Leading() || start == 0 || s.now <= start || s.now == changedAt {
+	if start == 0 || s.now <= start || s.now == changedAt {
 		return false
+	}
+	if s.kind == attempt || !l.State.Leading() {
+		return s.kind == attempt
 	}
 	far := s.now.before(jitter, changedAt)
 	switch {

@@ -75,6 +75,11 @@ func TestClockSetBack(t *testing.T) {
 			{7200, errorLine, ""}, {7300, ordinaryLine, ""},
 			{3601, stopLine, "stopped event=stopped from=leader tenure=1h0m0s"},
 		}},
+		{"after a loss", Leader, []scene{
+			{7200, lossLine, ""},
+			{3600, attemptLine, "candidate event=attempt from=lost"},
+			{3610, acquiredLine, "leader event=acquired from=candidate wait=10s"},
+		}},
 		{"with no state", Unknown, []scene{
 			{7200, unauthorizedLine, ""}, {3600, errorLine, ""},
 			{3605, lossLine, "lost event=lost from=unknown cause=etcd_timeout"},
