@@ -44,8 +44,16 @@ type observation struct {
 	order int64
 	pid   int64
 
-	lease    string
-	state    election.State
+	lease                   string
+	state                   election.State
+	severalLeases, holdsAny bool
+	news
+
+	silence time.Duration // until the next record, or 0 if none is known
+}
+
+// news is what only an elector's own lines have.
+type news struct {
 	changed  bool
 	from     election.State
 	event    election.Event
@@ -53,39 +61,48 @@ type observation struct {
 	identity string
 	cause    Optional
 
-	severalLeases, holdsAny bool
-	wait, tenure, failing   *float64
+	wait, tenure, failing *float64
 
-	errors  int           // error lines that it stands for: its own, and those dropped before it
-	silence time.Duration // until the next record, or 0 if none is known
+	errors int // error lines that it stands for: its own, and those dropped before it
 }
 
-// read replaces o. Its text is still the record's. An ordinary record allocates nothing.
+const newsFields = 1<<field.Event | 1<<field.ChangedFrom | 1<<field.Inferred
+
+// read replaces the observation of the record before, of which an ordinary
+// record changes little. The text is still the record's.
 func (o *observation) read(r *Record) {
-	v, lease := r.Fields, o.lease
-	*o = observation{pid: noPID, lease: lease}
-	o.logLine = lineOf(r, v.Int(field.Time))
+	v := r.Fields
+	o.logLine, o.pid = lineOf(r, v.Int(field.Time)), noPID
 	if !v.Has.Has(field.Time) {
 		o.at = r.Time.UnixMicro()
 	}
 	if v.Has.Has(field.PID) {
 		o.pid = v.Int(field.PID)
 	}
-	if v.Has&(1<<field.State|1<<field.Event) == 0 {
-		return
+	if v.Has&newsFields != 0 {
+		o.news = newsOf(v)
+	} else if o.changed || o.event != "" || o.inferred {
+		o.news = news{}
 	}
-	if string(v.Text(field.Lease)) != lease {
-		o.lease = string(v.Text(field.Lease))
+	if state := v.Text(field.State); string(state) != o.state.String() {
+		o.state, _ = stateNamed(state)
 	}
-	o.state, _ = stateNamed(v.Text(field.State))
-	o.from, o.changed = stateNamed(v.Text(field.ChangedFrom))
-	if o.event = election.Event(v.Text(field.Event)); o.event == election.EventError {
-		o.errors = 1
+	if lease := v.Text(field.Lease); string(lease) != o.lease {
+		o.lease = string(lease)
 	}
-	o.inferred = v.Has.Has(field.Inferred)
-	o.identity, o.cause = string(v.Text(field.Identity)), Optional(v.Text(field.Cause))
 	o.severalLeases, o.holdsAny = v.Has.Has(field.LeasesHeld), v.Int(field.LeasesHeld) != 0
-	o.wait, o.tenure, o.failing = secondsOf(v, field.Wait), secondsOf(v, field.Tenure), secondsOf(v, field.Failing)
+}
+
+func newsOf(v *field.Values) news {
+	n := news{
+		event: election.Event(v.Text(field.Event)), inferred: v.Has.Has(field.Inferred),
+		identity: string(v.Text(field.Identity)), cause: Optional(v.Text(field.Cause)),
+		wait: secondsOf(v, field.Wait), tenure: secondsOf(v, field.Tenure), failing: secondsOf(v, field.Failing),
+	}
+	if n.from, n.changed = stateNamed(v.Text(field.ChangedFrom)); n.event == election.EventError {
+		n.errors = 1
+	}
+	return n
 }
 
 func stateNamed(name []byte) (state election.State, ok bool) {

@@ -21,11 +21,13 @@ type stream struct {
 }
 
 type process struct {
-	stream  *stream
-	pid     int64
-	name    string
-	replica string
-	leases  map[string]*track
+	stream      *stream
+	pid         int64
+	name        string
+	replica     string
+	leases      map[string]*track
+	latest      *track // of latestLease
+	latestLease string
 	// holding has the state Leader while the process has several leases and
 	// holds any. An ordinary record names only one of them, but shows all alive.
 	holding track
@@ -67,12 +69,13 @@ func (p *process) add(o *observation, backwards bool) {
 	if o.lease == "" && o.severalLeases { // it could be any of them
 		return
 	}
-	t := p.leases[o.lease]
-	if t == nil {
-		t = new(track)
-		p.leases[o.lease] = t
+	if p.latest == nil || p.latestLease != o.lease {
+		if p.leases[o.lease] == nil {
+			p.leases[o.lease] = new(track)
+		}
+		p.latest, p.latestLease = p.leases[o.lease], o.lease
 	}
-	t.add(o, backwards)
+	p.latest.add(o, backwards)
 }
 
 // nameLeases moves what was seen before a line named the lease to that lease.

@@ -25,10 +25,8 @@ func (t *track) add(o *observation, backwards bool) {
 	all := *t
 	if all.endsWithLike(o) {
 		last := all[len(all)-1]
-		heir := *o
-		heir.inherit(last)
-		heir.text = append(last.text[:0], o.text...)
-		*last = heir
+		last.file, last.number, last.at, last.text = o.file, o.number, o.at, append(last.text[:0], o.text...)
+		last.order, last.event, last.identity = o.order, o.event, cmp.Or(o.identity, last.identity)
 		return
 	}
 	o = o.clone()
