@@ -9,8 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/fluentbitklog/fluent-bit-klog/cmd/klogctl/internal/savedlog"
-	"github.com/fluentbitklog/fluent-bit-klog/internal/field"
 	"github.com/fluentbitklog/fluent-bit-klog/internal/option"
 	"github.com/fluentbitklog/fluent-bit-klog/internal/pipeline"
 )
@@ -94,6 +92,10 @@ func (p *primer) open(stateFile string) (*pipeline.Pipeline, error) {
 
 // prime saves only between containers, so being cut short leaves none half read.
 func (p *primer) prime() error {
+	var savedAt time.Time
+	if info, err := os.Stat(p.stateFile); err == nil {
+		savedAt = info.ModTime()
+	}
 	state, err := p.open(p.stateFile)
 	if err != nil {
 		return err
@@ -103,29 +105,46 @@ func (p *primer) prime() error {
 			p.warn(fmt.Sprintf("cannot move state to %s: %v", p.othersFile, err))
 		}
 	}
+	// A container that the file knows takes only later lines, so no older state can return.
+	knownUntil := map[string]time.Time{}
+	state.Retain(func(key string) bool {
+		knownUntil[key] = savedAt
+		return true
+	})
 	links, _ := filepath.Glob(p.pattern) // Its syntax has been checked.
 	for _, link := range links {
-		files := rotatedFiles(link)
-		// A trial without the state file shows that the files are whole, and worth reading.
-		trial, err := p.open("")
-		if err != nil {
+		if err := p.primeContainer(state, findRotatedLog(link, knownUntil[tailTag(link)])); err != nil {
 			return err
-		}
-		elects, err := replay(trial, tailTag(link), files)
-		trial.Close()
-		if err != nil {
-			p.warn(fmt.Sprintf("skipping %s: %v", filepath.Base(link), err))
-		} else if elects {
-			if _, err := replay(state, tailTag(link), files); err != nil {
-				return err
-			}
-			if state.EndChunk() {
-				state.AwaitSave()
-			}
-			fmt.Fprintln(p.out, "Read the elections in the rotated logs of", filepath.Base(link))
 		}
 	}
 	state.Close()
+	return nil
+}
+
+func (p *primer) primeContainer(state *pipeline.Pipeline, log rotatedLog) error {
+	if len(log.files) == 0 {
+		return nil
+	}
+	// A trial without the state file shows that the files are whole, and worth reading.
+	trial, err := p.open("")
+	if err != nil {
+		return err
+	}
+	elects, err := log.replay(trial)
+	trial.Close()
+	if err != nil {
+		p.warn(fmt.Sprintf("skipping %s: %v", filepath.Base(log.link), err))
+	}
+	if !elects {
+		return nil
+	}
+	if _, err := log.replay(state); err != nil {
+		return err
+	}
+	if state.EndChunk() {
+		state.AwaitSave()
+	}
+	fmt.Fprintln(p.out, "Read the elections in the rotated logs of", filepath.Base(log.link))
 	return nil
 }
 
@@ -164,48 +183,4 @@ func (p *primer) owns(key string) bool {
 	tag, _, _ := strings.Cut(key, "\x00")
 	matches, _ := filepath.Match(tailTag(p.pattern), tag) // Its syntax has been checked.
 	return matches || strings.HasPrefix(tag, "journal.")
-}
-
-// tailTag is what tail makes of "kube.*" for a path.
-func tailTag(path string) string { return "kube" + strings.ReplaceAll(filepath.Clean(path), "/", ".") }
-
-// rotatedFiles returns what the kubelet has rotated out of the log behind a link, the oldest first.
-func rotatedFiles(link string) (files []string) {
-	live, err := filepath.EvalSymlinks(link)
-	if err != nil {
-		return nil // The container has gone.
-	}
-	found, _ := filepath.Glob(live + ".????????-??????*") // Kubernetes' names have no wildcards.
-	for i, path := range found {
-		// While a file is being compressed it is there twice, and the plain one is whole.
-		if i == 0 || !strings.HasPrefix(path, found[i-1]) {
-			files = append(files, path)
-		}
-	}
-	return files
-}
-
-// replay passes files through a pipeline as one stream, and tells whether it has an election state.
-func replay(to *pipeline.Pipeline, tag string, files []string) (elects bool, err error) {
-	var keys pipeline.SavedLine
-	record := pipeline.Record{Tag: []byte(tag), Keys: &keys}
-	for _, path := range files {
-		file, err := os.Open(path)
-		if err != nil {
-			return false, err
-		}
-		err = savedlog.Read(file, savedlog.Options{Now: time.Now}, func(line *savedlog.Line) error {
-			if line.Zoned { // or else the runtime did not write it
-				record.Text, record.Time = line.Text, line.Time.UnixMicro()
-				keys.Stamped, keys.Stdout = true, line.Output == "stdout"
-				result := to.Process(&record)
-				elects = elects || result != nil && result.Fields.Has.Has(field.State)
-			}
-			return nil
-		})
-		if err := errors.Join(err, file.Close()); err != nil {
-			return false, fmt.Errorf("%s: %w", path, err)
-		}
-	}
-	return elects, nil
 }

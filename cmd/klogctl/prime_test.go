@@ -121,12 +121,15 @@ func TestPrimeKeepsNewerStateAndUpdatesOlder(t *testing.T) {
 	}
 	d.filter("state", "newer_kube-system", 5, primeLoss)
 	d.filter("state", "older_kube-system", 1, primeAttempt)
-	d.rotate("older_kube-system", 2, "", primeWin)
+	must(t, os.Chtimes(filepath.Join(d.root, "state"), time.Time{}, minuteOfLog(6)))
+	d.rotate("older_kube-system", 7, "", primeWin)
+	d.rotate("unknown_kube-system", 1, "", primeWin)
 
 	for range 2 {
 		check(t, d.prime("state"), "")
 		check(t, d.filter("state", "newer_kube-system", 10, "busy"), "lost")
 		check(t, d.filter("state", "older_kube-system", 10, "busy"), "leader")
+		check(t, d.filter("state", "unknown_kube-system", 10, "busy"), "leader")
 	}
 }
 
