@@ -56,7 +56,6 @@ config:
         exclude_path: '*_${POD_NAMESPACE}_collector-*'
         read_from_head: true
         db: ${STORAGE_PATH}/control-plane.db
-        multiline.parser: cri, docker
         buffer_max_size: 2M
         skip_long_lines: true
         refresh_interval: 1
@@ -113,6 +112,9 @@ config:
       - name: klog
         alias: klog-control-plane
         match_regex: '^(journal\.|.*_kube-system_)'
+        envelope: auto
+        formats: all
+        continuations: adjacent
         keep_original: "off"
         stream_keys: $_PID
         state_file: ${STORAGE_PATH}/klog.state

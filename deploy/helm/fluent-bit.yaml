@@ -18,6 +18,7 @@ initContainers:
     image: registry.example.com/fluent-bit-klog:replace-me
     args:
       - prime
+      - -p=formats=all
       - --move-others=/fluent-bit/state/workloads.state
       - /fluent-bit/state/klog.state
       - /var/log/containers/*_kube-system_*.log
@@ -94,7 +95,6 @@ config:
         Exclude_Path      *_${POD_NAMESPACE}_fluent-bit-*,*_${POD_NAMESPACE}_install-klog-*,*_${POD_NAMESPACE}_prime-klog-*
         Read_From_Head    On
         DB                /fluent-bit/state/control-plane.db
-        multiline.parser  cri, docker
         Offset_Key        offset
         Buffer_Max_Size   2M
         Skip_Long_Lines   On
@@ -171,11 +171,14 @@ config:
         Allowlist_Key  _SYSTEMD_UNIT
 
     [FILTER]
-        Name         klog
-        Alias        klog-control-plane
-        Match_Regex  ^(journal\.|.*_kube-system_)
-        stream_keys  $_PID
-        state_file   /fluent-bit/state/klog.state
+        Name           klog
+        Alias          klog-control-plane
+        Match_Regex    ^(journal\.|.*_kube-system_)
+        envelope       auto
+        formats        all
+        continuations  adjacent
+        stream_keys    $_PID
+        state_file     /fluent-bit/state/klog.state
 
     [FILTER]
         Name         klog

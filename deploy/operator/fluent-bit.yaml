@@ -30,6 +30,7 @@ spec:
       image: registry.example.com/fluent-bit-klog:replace-me
       args:
         - prime
+        - -p=formats=all
         - --move-others=/fluent-bit/tail/workloads.state
         - /fluent-bit/tail/klog.state
         - /var/log/containers/*_kube-system_*.log
@@ -107,7 +108,6 @@ spec:
     excludePath: "*_${POD_NAMESPACE}_fluent-bit-*,*_${POD_NAMESPACE}_install-klog-*,*_${POD_NAMESPACE}_prime-klog-*"
     readFromHead: true
     db: /fluent-bit/tail/control-plane.db
-    multilineParser: cri, docker
     offsetKey: offset
     bufferMaxSize: 2M
     skipLongLines: true
@@ -164,6 +164,9 @@ spec:
           Name           klog
           Alias          klog-control-plane
           Match          kube.*_kube-system_*
+          envelope       auto
+          formats        all
+          continuations  adjacent
           stream_keys    $_PID
           state_file     /fluent-bit/tail/klog.state
     - customPlugin:

@@ -69,6 +69,21 @@ func (n *node) testFirstDay(t *testing.T) {
 	n.sink.await(t, began, "the kubelet's journal", func(r record) bool { return r.Unit == "kubelet.service" && r.Severity != "" })
 }
 
+// Only the control plane's lines are read in other formats than klog.
+func (n *node) testFormats(t *testing.T) {
+	n.install(t)
+	began := time.Now()
+	for namespace, want := range map[string]string{"kube-system": "logrus warning, continuation warning", "default": " ,  "} {
+		runPod(t, namespace, "formats", `printf 'time="%s" level=warning msg=first\nsecond\n' $(date +%FT%TZ)`)
+		inPod := func(r record) bool { return r.Kubernetes.Namespace == namespace && r.Kubernetes.Pod == "formats" }
+		second := n.sink.await(t, began, "the second line", func(r record) bool { return inPod(r) && r.Log == "second" })[0]
+		first := only(n.sink.since(began), inPod)[0]
+		if got := first.Format + " " + first.Severity + ", " + second.Format + " " + second.Severity; got != want {
+			t.Errorf("%s: got %q, want %q", namespace, got, want)
+		}
+	}
+}
+
 // Two leaders, one in each input, count aloud while the released agent is replaced.
 func (n *node) testUpgrade(t *testing.T) {
 	uninstall(t)
@@ -117,16 +132,16 @@ func (n *node) testLongLine(t *testing.T) {
 	n.install(t)
 	began := time.Now()
 	padding := strings.Repeat("0", 40_000)
-	for namespace, pieces := range map[string]int{"kube-system": 1, "default": 1} {
+	for namespace, pieces := range map[string]int{"kube-system": 3, "default": 1} {
 		runPod(t, namespace, "long-line", `klog W "\"Long\" padding=\"$(printf %040000d 0)\" last=\"pair\""`)
 		inPod := func(r record) bool { return r.Kubernetes.Namespace == namespace && r.Kubernetes.Pod == "long-line" }
 		n.sink.await(t, began, "the long line's last pair", func(r record) bool { return inPod(r) && r.Fields["last"] == "pair" && r.Message == "Long" })
 		var text strings.Builder
 		records := only(n.sink.since(began), inPod)
-		for _, r := range records {
+		for i, r := range records {
 			text.WriteString(r.Log)
-			if r.Severity != "warning" {
-				t.Errorf("a piece has the severity %q", r.Severity)
+			if r.Severity != "warning" || !r.Partial && i < pieces-1 {
+				t.Errorf("piece %d has the severity %q, and klog_partial is %v", i, r.Severity, r.Partial)
 			}
 		}
 		if len(records) != pieces || !strings.HasSuffix(text.String(), `] "Long" padding="`+padding+`" last="pair"`) {

@@ -86,6 +86,7 @@ func TestNode(t *testing.T) {
 	step("preflight", testPreflight)
 	step("first-day", n.testFirstDay)
 	step("upgrade", n.testUpgrade)
+	step("formats", n.testFormats)
 	step("long-line", n.testLongLine)
 	step("frozen-etcd", n.testFrozenEtcd)
 	step("slow-disk", n.testSlowDisk)

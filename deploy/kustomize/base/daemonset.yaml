@@ -55,6 +55,7 @@ spec:
           image: fluent-bit-klog
           args:
             - prime
+            - -p=formats=all
             - --move-others=/fluent-bit/state/workloads.state
             - /fluent-bit/state/klog.state
             - /var/log/containers/*_kube-system_*.log

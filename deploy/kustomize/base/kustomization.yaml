@@ -17,6 +17,7 @@ configMapGenerator:
   - name: fluent-bit-settings
     literals:
       - KEEP_ORIGINAL=on
+      - NAMES=default
       # Keeps equal lines apart, for an output with Generate_ID. Other overlays empty it.
       - OFFSET_KEY=offset
       # The component pod-labels turns this off.

@@ -46,6 +46,8 @@ spec:
             - --match=*
             # Add your own options here, to have them checked too.
             - --prop=keep_original=off
+            - --prop=envelope=auto
+            - --prop=formats=all
             - --output=stdout
             - --match=*
             - --prop=format=json_lines
