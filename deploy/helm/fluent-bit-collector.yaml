@@ -130,8 +130,8 @@ config:
         host: ${SINK_HOST}
         port: ${SINK_PORT}
         tls: ${SINK_TLS}
-        labels: node=${NODE_NAME}, namespace=$kubernetes['namespace_name'], pod=$kubernetes['pod_name'], container=$kubernetes['container_name'], unit=$_SYSTEMD_UNIT
-        structured_metadata: severity=$severity, leader_state=$leader_state
+        labels: node=${NODE_NAME}, namespace=$kubernetes['namespace_name'], pod=$kubernetes['pod_name'], container=$kubernetes['container_name'], docker_id=$kubernetes['docker_id'], unit=$_SYSTEMD_UNIT
+        structured_metadata: severity=$severity, leader_state=$leader_state, control_plane_event=$control_plane_event
         remove_keys: kubernetes, time, _p, _HOSTNAME
         line_format: json
         retry_limit: 20

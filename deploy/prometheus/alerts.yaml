@@ -18,6 +18,12 @@ groups:
         expr: |
           max by (lease) (instance_lease_cause:klog_last_loss_timestamp_seconds:max < time() + 600)
 
+      - record: lease:klog_last_acquired_timestamp_seconds:max
+        expr: |
+          max by (lease) (max_over_time(
+            fluentbit_filter_klog_leader_last_acquired_timestamp_seconds{pod_namespace=~"kube-system|"}
+          [10m]) < time() + 600)
+
       - alert: KlogLeaseLost
         expr: |
           abs(time() - instance_lease_cause:klog_last_loss_timestamp_seconds:max) < 600
@@ -31,6 +37,7 @@ groups:
 
       # Only a recent loss starts this alert, which then lasts until the lease is held.
       # A frozen leader logs its loss after its successor's win, hence the last clause.
+      # It discounts a leader that was killed in silence, if another has won since.
       - alert: KlogLeaseUnheld
         expr: |
           time() - lease:klog_last_loss_timestamp_seconds:max > 60
@@ -39,12 +46,14 @@ groups:
             or on (lease) ALERTS{alertname="KlogLeaseUnheld"}
           )
           unless on (lease) (
-            max by (lease) (max_over_time(
-              fluentbit_filter_klog_leader_last_acquired_timestamp_seconds{pod_namespace=~"kube-system|"}
-            [10m])) > lease:klog_last_loss_timestamp_seconds:max
+            lease:klog_last_acquired_timestamp_seconds:max > lease:klog_last_loss_timestamp_seconds:max
           )
           unless on (lease) (
             fluentbit_filter_klog_leader_state{pod_namespace=~"kube-system|", state=~"leader|renewal_failing"} == 1
+            unless ignoring (state) (
+              fluentbit_filter_klog_leader_last_acquired_timestamp_seconds{pod_namespace=~"kube-system|"}
+              < on (lease) group_left () lease:klog_last_acquired_timestamp_seconds:max
+            )
           )
         labels:
           severity: critical

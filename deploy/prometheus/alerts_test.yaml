@@ -161,6 +161,24 @@ tests:
     alert_rule_test:
       - {eval_time: 22m, alertname: KlogLeaseUnheld}
 
+  - name: a leader that was killed long ago does not hold the lease
+    interval: 1m
+    input_series:
+      - series: fluentbit_filter_klog_leader_last_acquired_timestamp_seconds{instance="b", pod_namespace="kube-system", lease="kube-system/kube-scheduler"}
+        values: 5x30
+      - series: fluentbit_filter_klog_leader_state{instance="b", pod_namespace="kube-system", lease="kube-system/kube-scheduler", state="leader"}
+        values: 1x30
+      - series: fluentbit_filter_klog_leader_last_acquired_timestamp_seconds{instance="a", pod_namespace="kube-system", lease="kube-system/kube-scheduler"}
+        values: _x5 290x25
+      - series: fluentbit_filter_klog_leader_last_loss_timestamp_seconds{instance="a", pod_namespace="kube-system", lease="kube-system/kube-scheduler", cause="network"}
+        values: _x20 1190x10
+    alert_rule_test:
+      - eval_time: 21m
+        alertname: KlogLeaseUnheld
+        exp_alerts:
+          - exp_labels: {severity: critical, lease: kube-system/kube-scheduler}
+            exp_annotations: {summary: "kube-system/kube-scheduler was lost 1m 10s ago, and nobody has acquired it since"}
+
   - name: one run of failed renewals is quiet, and a second fires
     interval: 1m
     input_series:
