@@ -55,11 +55,15 @@ func (r *Reader) PeekLine() (line Line, seconds uint32) {
 func (l Line) Exists() bool { return l.end != 0 }
 
 // LineText returns the text of a Line.
+//
+// Deprecated: use Next and Text.
 func (r *Reader) LineText(l Line) []byte { return r.chunk[l.text:l.end] }
 
 // AppendLine appends the Line that PeekLine has just returned, and moves past
 // it without making it the current event. The caller may append members, and
 // must then add their count to dst[countAt].
+//
+// Deprecated: use Next and AppendCopy.
 func (r *Reader) AppendLine(dst []byte, l Line) (out []byte, countAt int) {
 	start := r.end
 	r.end = l.end

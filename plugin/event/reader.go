@@ -1,5 +1,7 @@
 // Package event reads and writes Fluent Bit's log events in place. Decoding
 // them into maps and encoding them again costs five times the whole filter.
+//
+// The encoding: https://github.com/msgpack/msgpack/blob/master/spec.md
 package event
 
 import (
@@ -61,7 +63,8 @@ func (m *Member) read(data []byte, i int) int {
 }
 
 // Reader steps through a chunk: a run of [[time, metadata], record], or of the
-// older [time, record].
+// older [time, record]. The slices that it returns point into the chunk, and a
+// Member lasts until the next event.
 type Reader struct {
 	// Members are those of the current record. A group marker has none.
 	Members []Member

@@ -10,6 +10,8 @@ const blockBytes = 96
 
 // Block is encoded members that many records get. Unlike a Snippet, it has a
 // limit and never allocates.
+//
+// Deprecated: use a Snippet.
 type Block struct {
 	Members uint8
 	size    uint8
@@ -32,6 +34,8 @@ const RoomBytes = 256 + blockBytes
 // That takes half as long as append: an index of one byte needs no check, and
 // each move has a fixed size, with a surplus that the next one overwrites.
 // The methods write at an index and return the next.
+//
+// Deprecated: use the Append functions.
 type Room [RoomBytes]byte
 
 // RoomAfter returns the start of dst's spare capacity, which must be large enough.
