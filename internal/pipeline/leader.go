@@ -62,7 +62,7 @@ func (p *Pipeline) examineUnparsed(found *finding, s *stream.Stream, merged []by
 func setLeaderFields(v *field.Values, status *election.Status) {
 	hasState := status.State != election.Unknown
 	if hasState {
-		v.SetString(field.State, status.State.String())
+		v.SetText(field.State, states[status.State])
 	}
 	if hasState || status.Event != "" {
 		v.SetString(field.Lease, status.Lease)

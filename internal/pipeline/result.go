@@ -1,11 +1,31 @@
 package pipeline
 
 import (
+	"fmt"
+	"math/bits"
 	"unicode/utf8"
 
 	"github.com/fluentbitklog/fluent-bit-klog/internal/field"
 	"github.com/fluentbitklog/fluent-bit-klog/parser"
+	"github.com/fluentbitklog/fluent-bit-klog/parser/election"
 )
+
+var (
+	severities = wordsUpTo(parser.Debug)
+	formats    = wordsUpTo(parser.Format(bits.Len16(uint16(parser.AllFormats)) - 1))
+	states     = wordsUpTo(election.Stopped)
+)
+
+// wordsUpTo returns the names of an enumeration's values, which then need no copying for each record.
+func wordsUpTo[T interface {
+	~uint8
+	fmt.Stringer
+}](last T) (words [][]byte) {
+	for value := range last + 1 {
+		words = append(words, []byte(value.String()))
+	}
+	return words
+}
 
 // resultOf turns what was found into fields.
 func (p *Pipeline) resultOf(found *finding) *Result {
@@ -24,7 +44,9 @@ func (p *Pipeline) resultOf(found *finding) *Result {
 	if found.status != nil {
 		setLeaderFields(&result.Fields, found.status)
 	}
-	result.Fields.SetString(field.ControlPlaneEvent, string(found.event))
+	if found.event != "" {
+		result.Fields.SetString(field.ControlPlaneEvent, string(found.event))
+	}
 	result.Fields.Has &^= p.config.Omitted
 	if p.config.Scheme == field.OTel && found.entry != nil {
 		p.setOTelFields(&result.Fields, found.entry)
@@ -33,14 +55,16 @@ func (p *Pipeline) resultOf(found *finding) *Result {
 }
 
 func setEntryFields(v *field.Values, entry *parser.Entry, at int64) {
-	v.SetString(field.Severity, entry.Severity.String())
+	if entry.Severity != 0 {
+		v.SetText(field.Severity, severities[entry.Severity])
+	}
 	v.SetText(field.Message, entry.Message)
 	if entry.File != nil {
 		v.SetText(field.SourceFile, entry.File)
 		v.SetInt(field.SourceLine, entry.Line)
 	}
 	v.SetText(field.SourceDir, entry.Dir)
-	v.SetString(field.Format, entry.Format.String())
+	v.SetText(field.Format, formats[entry.Format])
 	if field.EarliestTime <= at && at <= field.LatestTime {
 		v.SetInt(field.Time, at)
 	}

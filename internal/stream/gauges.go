@@ -28,8 +28,11 @@ const maxClockSkew = time.Minute
 
 // supersedes reports whether a line's time is the later. A time in the future is
 // from a wrong clock, and must not hide what follows.
-func supersedes(at, known int64) bool {
-	return at >= known || known > time.Now().Add(maxClockSkew).UnixMicro()
+func (m *leaseMetrics) supersedes(at, known int64) bool {
+	if at < known && m.future == 0 {
+		m.future = time.Now().Add(maxClockSkew).UnixMicro()
+	}
+	return at >= known || known > m.future
 }
 
 // changed must follow a change in p's election state.
@@ -60,7 +63,7 @@ func (m *leaseMetrics) spoke(p *Process) {
 		} else if g.state != election.Unknown {
 			claimedAt = p.changedAt
 		}
-		if shown := &g.lease.shown; shown.process == p || supersedes(claimedAt, shown.claimedAt) {
+		if shown := &g.lease.shown; shown.process == p || m.supersedes(claimedAt, shown.claimedAt) {
 			m.show(g.lease, p, g.state, claimedAt)
 		}
 	}
@@ -92,5 +95,5 @@ func (m *leaseMetrics) settle() {
 		l.evidence.Set(float64(l.shown.evidenceAt) / microsPerSecond)
 		l.shown.unsettled = false
 	}
-	m.unsettled = m.unsettled[:0]
+	m.unsettled, m.future = m.unsettled[:0], 0
 }

@@ -40,6 +40,7 @@ type leaseMetrics struct {
 	byLabels  map[leaseLabels]*leaseSeries
 	unsettled []*leaseSeries // whose gauges have changed in this chunk
 	unsaved   []*leaseSeries // whose timestamps have changed
+	future    int64          // where that starts, once asked in this chunk
 }
 
 type leaseLabels struct{ namespace, lease string }

@@ -15,8 +15,8 @@ type timestamp struct {
 	series *metrics.Series
 }
 
-func (t *timestamp) raise(at int64) {
-	if supersedes(at, t.at) {
+func (m *leaseMetrics) raise(t *timestamp, at int64) {
+	if m.supersedes(at, t.at) {
 		t.at = at
 		t.series.Set(float64(at) / microsPerSecond)
 	}
@@ -26,14 +26,14 @@ func (m *leaseMetrics) sawWin(l *leaseSeries, at int64) {
 	if l.lastWin.series == nil {
 		l.lastWin.series = m.budget.set.New(lastWinFamily, l.lease, l.namespace)
 	}
-	l.lastWin.raise(at)
+	m.raise(&l.lastWin, at)
 }
 
 func (m *leaseMetrics) sawLoss(l *leaseSeries, cause string, at int64) {
 	if l.lastLosses[cause] == nil {
 		l.lastLosses[cause] = &timestamp{series: m.budget.set.New(lastLossFamily, l.lease, cause, l.namespace)}
 	}
-	l.lastLosses[cause].raise(at)
+	m.raise(l.lastLosses[cause], at)
 }
 
 // savedLease is a lease's timestamps in the state file. They are kept apart from
