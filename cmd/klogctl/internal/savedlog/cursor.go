@@ -6,8 +6,6 @@ import (
 	"github.com/fluentbitklog/fluent-bit-klog/internal/envelope"
 )
 
-const escape = 0x1b
-
 // cursor reads the start of a line. It is a value, so a copy can look ahead.
 type cursor struct {
 	text []byte
@@ -59,8 +57,8 @@ func (c *cursor) colour() bool {
 	if !ahead.literal("\x1b[") {
 		return false
 	}
-	ahead.span(func(b byte) bool { return isDigit(b) || b == ';' })
-	if !ahead.literal("m") {
+	ahead.span(func(b byte) bool { return isDigit(b) || b == ';' || b == ':' })
+	if !ahead.literal("m") && !ahead.literal("K") {
 		return false
 	}
 	*c = ahead
@@ -101,9 +99,9 @@ func number(digits []byte) (n int) {
 }
 
 func isDigit(b byte) bool    { return '0' <= b && b <= '9' }
+func isBlank(b byte) bool    { return b == ' ' || b == '\t' }
 func isSpace(b byte) bool    { return b == ' ' }
 func isNotSpace(b byte) bool { return b > ' ' }
 
-func isNameByte(b byte) bool {
-	return 'a' <= b && b <= 'z' || 'A' <= b && b <= 'Z' || isDigit(b) || b == '-' || b == '_' || b == '.'
-}
+func isAlphanumeric(b byte) bool { return (b|0x20)-'a' < 26 || isDigit(b) }
+func isNameByte(b byte) bool     { return isAlphanumeric(b) || b == '-' || b == '_' || b == '.' }

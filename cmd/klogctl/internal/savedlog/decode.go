@@ -12,8 +12,6 @@ import (
 	"golang.org/x/text/transform"
 )
 
-const readSize = 64 << 10
-
 // unsupported formats hold logs, but would come out as noise if read as text.
 var unsupported = []struct {
 	offset int

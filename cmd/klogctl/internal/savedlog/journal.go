@@ -2,9 +2,6 @@ package savedlog
 
 import (
 	"bytes"
-	"strconv"
-	"strings"
-	"time"
 	"unicode/utf8"
 )
 
@@ -33,18 +30,22 @@ func (u *unwrapper) journalShort(line *unwrapped) bool {
 }
 
 // journalFull takes off "Tue 2026-03-10 09:00:00 CET node-a kubelet[900]: ".
-// The zone's abbreviation is passed over: several zones share one.
 func (u *unwrapper) journalFull(line *unwrapped) bool {
 	c := cursor{text: line.Text}
 	if len(c.span(isNameByte)) != len("Tue") || !c.literal(" ") {
 		return false
 	}
 	stamp, ok := c.stamp()
-	if !ok || stamp.Zoned || !c.literal(" ") || len(c.span(isNotSpace)) == 0 || !c.literal(" ") {
+	if !ok || stamp.Zoned || !c.literal(" ") {
+		return false
+	}
+	zone := c.span(isNotSpace)
+	if len(zone) == 0 || !c.literal(" ") {
 		return false
 	}
 	inner := line.Line
-	inner.Time = stamp.Time
+	offset, zoned := zoneOffset(zone)
+	inner.Time, inner.Zoned = stamp.Time.Add(-offset), zoned
 	return u.journalFields(line, inner, c, false)
 }
 
@@ -65,7 +66,7 @@ func (u *unwrapper) journalFields(line *unwrapped, inner Line, c cursor, certain
 	if !ok || len(program) == 0 || !c.separator() || !hasHost && bytes.HasPrefix(program, []byte("Trace[")) {
 		return false
 	}
-	if !believe(&u.proven.journal, hasHost && (certainTime || endsInPID(program)), c.rest()) {
+	if !u.believe(&u.proven.journal, hasHost && (certainTime || endsInPID(program)), c.rest()) {
 		return false
 	}
 	inner.Text = c.rest()
@@ -90,30 +91,4 @@ func (u *unwrapper) journalContinuation(line *unwrapped, indent int) bool {
 func endsInPID(program []byte) bool {
 	c := cursor{text: program, at: bytes.LastIndexByte(program, '[') + 1}
 	return c.at > 1 && len(c.span(isDigit)) > 0 && string(c.rest()) == "]"
-}
-
-// monthNamed knows English and numbered months. For the others, the klog header has the date too.
-func monthNamed(name string) (time.Month, bool) {
-	if at := strings.Index("JanFebMarAprMayJunJulAugSepOctNovDec", name); len(name) == 3 && at%3 == 0 {
-		return time.Month(at/3 + 1), true
-	}
-	digits := strings.TrimRight(name, "月월")
-	if digits == name {
-		return 0, false
-	}
-	month, err := strconv.Atoi(digits)
-	return time.Month(month), err == nil && month >= 1 && month <= 12
-}
-
-// latestDate picks the year as the filter does for a header: the latest that is not far ahead of now.
-func latestDate(month time.Month, day int, clock time.Duration, now time.Time) time.Time {
-	limit := now.UTC().Add(26 * time.Hour)
-	const longestLeapGap = 8
-	for year := limit.Year(); year >= limit.Year()-longestLeapGap; year-- {
-		date := time.Date(year, month, day, 0, 0, 0, 0, time.UTC)
-		if date.Day() == day && !date.Add(clock).After(limit) {
-			return date.Add(clock)
-		}
-	}
-	return time.Time{}
 }

@@ -89,8 +89,9 @@ type sources struct {
 const maxSources = 4096
 
 // set gives line a source, and the origin that read finds in its name.
+// A line that is known to be a pod's cannot claim to be another's.
 func (s *sources) set(line *Line, name []byte, read func(name string) Origin) {
-	if len(name) == 0 {
+	if len(name) == 0 || line.Origin.Namespace != "" {
 		return
 	}
 	if s.last.name != string(name) {

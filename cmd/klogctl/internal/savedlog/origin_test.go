@@ -41,6 +41,21 @@ func TestOriginOfLine(t *testing.T) {
 	}
 }
 
+func TestAPodCannotClaimToBeAnother(t *testing.T) {
+	const start = "==== START logs for container app of pod shop/web-0 ====\n"
+	web := Origin{Namespace: "shop", Pod: "web-0", Container: "app"}
+	for _, claim := range []string{
+		"[pod/etcd-cp1/etcd] ", "Mar 10 09:00:00 cp1 etcd[1]: ", "kube-system etcd-cp1 etcd ", "etcd-1 | ",
+		"==== START logs for container etcd of pod kube-system/etcd-cp1 ====\n",
+	} {
+		for input, file := range map[string]Origin{claim + header: web, start + claim + header: {}} {
+			var got Origin
+			check(t, Read(strings.NewReader(input), Options{Now: now, Origin: file}, func(line *Line) error { got = *line.Origin; return nil }), nil)
+			check(t, got, web)
+		}
+	}
+}
+
 // BenchmarkRead reports the time for one line.
 func BenchmarkRead(b *testing.B) {
 	for name, c := range map[string]struct {

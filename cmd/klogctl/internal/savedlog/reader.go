@@ -80,14 +80,13 @@ func (r *reader) step() (more bool, err error) {
 	if !ok || err != nil {
 		return false, err
 	}
-	if len(text) == 0 {
+	r.current = unwrapped{Line: Line{Text: text, Rest: rest, Number: r.lines.number, Source: r.unwrapper.section.name}}
+	if len(text) == 0 || !r.unwrapper.unwrap(&r.current) {
 		if r.joiner != nil {
-			r.joiner.blank(r.unwrapper.section.name)
+			r.joiner.blank(r.current.Source)
 		}
 		return true, nil
 	}
-	r.current = unwrapped{Line: Line{Text: text, Rest: rest, Number: r.lines.number}}
-	r.unwrapper.unwrap(&r.current)
 	return true, r.assemble(&r.current)
 }
 

@@ -39,6 +39,8 @@ func TestEncodings(t *testing.T) {
 	for name, input := range map[string]string{
 		"no last newline":   strings.TrimSpace(unix),
 		"CRLF":              windows,
+		"CR":                strings.Join(want, "\r") + "\r",
+		"CR CR LF":          strings.Join(want, "\r\r\n"),
 		"empty lines":       "\n" + strings.Join(want, "\n\r\n\n"),
 		"byte-order marks":  "\ufeff" + want[0] + "\n\ufeff" + want[1],
 		"UTF-16LE":          utf16(t, unicode.LittleEndian, windows),
@@ -122,7 +124,7 @@ func TestLongLinesAreWholeButNotInMemory(t *testing.T) {
 		"CRI pieces":              {pieces + cri + "stderr F \n", long},
 		"Docker":                  {docker(long[:17<<18] + "\n"), long[:17<<18]},
 		"CRLF across two reads":   {atBufferEnd + "\r\n", atBufferEnd},
-		"lone CR at a read's end": {atBufferEnd + "\ry\n", atBufferEnd + "\ry"},
+		"lone CR at a read's end": {atBufferEnd + "\r", atBufferEnd},
 	} {
 		var lines []string
 		err := Read(strings.NewReader(c.input+"next\n"), Options{Now: now, Join: true}, func(line *Line) error {
@@ -179,13 +181,13 @@ func TestEndlessEntryIsNotJoinedBeyondWhatIsParsed(t *testing.T) {
 }
 
 func FuzzRead(f *testing.F) {
-	for _, seed := range []string{cri + "stderr P a\n" + cri + "stderr F b", docker("a"), "Mar 10 09:00:00 h k[9]: x\n   y", "a-1 | " + header + `"m" v=<`, `{"_PID":"1","MESSAGE":[1]}`} {
+	for _, seed := range []string{cri + "stderr P a\n" + cri + "stderr F b", docker("a"), "Mar 10 09:00:00 h k[9]: x\n   y", "a-1 | " + header + `"m" v=<`, `{"_PID":"1","MESSAGE":[1]}`, "│ Tue, Mar 10 web-0 app " + header + "v=<│\r│ Tue, Mar 10 web-0 app \t\x1b[0m", "a.log:7:" + header} {
 		f.Add(seed, true)
 	}
 	f.Fuzz(func(t *testing.T, input string, join bool) {
 		// The first line keeps the input from being taken for gzip or an archive.
 		lines, err := tryRead(t, io.MultiReader(strings.NewReader("first\n"), strings.NewReader(input)), join)
-		if err != nil || len(lines) > strings.Count(input, "\n")+2 {
+		if err != nil || len(lines) > strings.Count(input, "\n")+strings.Count(input, "\r")+2 {
 			t.Errorf("%d lines, error %v", len(lines), err)
 		}
 	})

@@ -2,11 +2,11 @@ package savedlog
 
 import (
 	"bytes"
-	"regexp"
 	"time"
 
 	"github.com/fluentbitklog/fluent-bit-klog/internal/envelope"
 	"github.com/fluentbitklog/fluent-bit-klog/internal/scan"
+	"github.com/fluentbitklog/fluent-bit-klog/parser"
 )
 
 // unwrapped is a line of the input with its envelopes taken off.
@@ -21,12 +21,16 @@ type unwrapped struct {
 // unwrapper takes envelopes off the lines of one input.
 //
 // Some envelopes look like the start of a program's own line. These come off
-// only if klog follows them, or did so on an earlier line, so that other
+// only if an entry follows them, or did so on an earlier line, so that other
 // programs' logs stay whole.
 type unwrapper struct {
 	now     func() time.Time
 	proven  provenForms
 	runtime envelope.Reader
+	parser  parser.Parser
+	tidier  tidier
+	prefix  prefix
+	blocks  openBlocks
 	entry   journalEntry
 	sources sources
 	file    *Origin
@@ -36,162 +40,99 @@ type unwrapper struct {
 }
 
 func newUnwrapper(options Options) unwrapper {
-	return unwrapper{now: options.Now, runtime: envelope.Reader{Lenient: true}, file: &options.Origin, section: source{origin: &options.Origin}}
+	return unwrapper{now: options.Now, blocks: openBlocks{}, runtime: envelope.Reader{Lenient: true}, file: &options.Origin, section: source{origin: &options.Origin}}
 }
 
-type provenForms struct{ compose, timestamp, wallClock, journal bool }
+// provenForms are the doubtful envelopes that an entry has followed since the last line with none.
+type provenForms struct {
+	bare, compose, timestamp, wallClock, journal bool
+
+	prefixes map[string]string // the blanks that end a paste's prefix, by its shape
+}
 
 // believe says whether a doubtful envelope is one, and remembers if so.
-func believe(proven *bool, certain bool, rest []byte) bool {
-	*proven = *proven || certain || startsKlog(rest)
+func (u *unwrapper) believe(proven *bool, certain bool, rest []byte) bool {
+	*proven = *proven || certain || u.startsEntry(rest)
 	return *proven
 }
 
-const glogWarning = "ERROR: logging before flag.Parse: "
-
-var sectionMark = regexp.MustCompile(`^==== (START|END) logs for container (\S+) of pod (\S+) ====$`)
-
-func (u *unwrapper) unwrap(line *unwrapped) {
-	line.Source, line.Origin = u.section.name, u.section.origin
-	indent := u.indent
-	u.indent = 0
-	switch {
-	case startsKlog(line.Text):
-		u.proven = provenForms{}
-	case u.runtimeEnvelope(line):
-	case line.Text[0] == '{':
-		u.journalJSON(line)
-	case indent > 0 && u.journalContinuation(line, indent):
-	case u.sectionMark(line):
-	default:
-		named := u.kubectlPrefix(line) || u.composePrefix(line)
-		_ = named && (u.runtimeEnvelope(line) || u.journalJSON(line)) || u.timestamp(line) ||
-			!named && (u.journalShort(line) || u.journalFull(line)) || u.wallClock(line)
-	}
-	if scan.HasPrefix(line.Text, glogWarning) && startsKlog(line.Text[len(glogWarning):]) {
-		line.Text = line.Text[len(glogWarning):]
-	}
-}
-
-// sectionMark follows the lines between which `kubectl cluster-info dump` puts a container's log.
-func (u *unwrapper) sectionMark(line *unwrapped) bool {
-	if line.Text[0] != '=' {
-		return false
-	}
-	mark := sectionMark.FindSubmatch(line.Text)
-	if mark == nil {
-		return false
-	}
-	u.section, u.proven, line.Source, line.Origin = source{origin: u.file}, provenForms{}, "", u.file
-	if string(mark[1]) == "START" {
-		name := string(mark[3]) + "/" + string(mark[2])
-		origin := podOrigin(name)
-		u.section = source{name, &origin}
-	}
-	return true
-}
-
-// kubectlPrefix takes off "[pod/web-0/app] ".
-func (u *unwrapper) kubectlPrefix(line *unwrapped) bool {
-	c := cursor{text: line.Text}
-	if !c.literal("[pod/") {
-		return false
-	}
-	start := c.at
-	if len(c.span(isNameByte)) == 0 || !c.literal("/") || len(c.span(isNameByte)) == 0 {
-		return false
-	}
-	name := line.Text[start:c.at]
-	if !c.literal("]") || !c.separator() {
-		return false
-	}
-	line.Text = c.rest()
-	u.sources.set(&line.Line, name, podOrigin)
-	return true
-}
-
-// composePrefix takes off "scheduler-1  | ", coloured or not.
-func (u *unwrapper) composePrefix(line *unwrapped) bool {
-	c := cursor{text: line.Text}
-	c.colour()
-	name := c.span(isNameByte)
-	if len(name) == 0 || len(c.span(isSpace)) == 0 || !c.literal("|") {
-		return false
-	}
-	reset := c.colour()
-	if !c.separator() {
-		return false
-	}
-	if !reset && line.Text[0] == escape {
-		c.colour()
-	}
-	service := bytes.TrimRight(name, "0123456789")
-	numbered := len(service) < len(name) && len(service) > 1 && bytes.ContainsAny(service[len(service)-1:], "-_") && !isDigit(name[0])
-	inner := c
-	if stamp, _ := inner.stamp(); !stamp.Zoned || !inner.separator() {
-		inner = c
-	}
-	if !believe(&u.proven.compose, numbered, inner.rest()) {
-		return false
-	}
-	line.Text = c.rest()
-	u.sources.set(&line.Line, name, composeOrigin)
-	return true
-}
-
-// dockerPiece is the length at which Docker cuts a line.
-const dockerPiece = 16 << 10
-
-// runtimeEnvelope takes off the envelope of CRI or of Docker's json-file.
-func (u *unwrapper) runtimeEnvelope(line *unwrapped) bool {
-	inner := u.runtime.Unwrap(line.Text)
-	if inner == nil || inner.Format == envelope.Docker && line.Rest != nil {
-		return false
-	}
-	line.Text, line.Output, line.partial = inner.Text, inner.Stream(), inner.Partial
-	line.Time, line.Zoned = inner.Time, !inner.Time.IsZero()
-	if inner.Format == envelope.Docker {
-		if line.doubtful = inner.Partial && len(inner.Text) < dockerPiece; !inner.Partial {
-			line.Text = trimLineEnd(line.Text)
-		}
-	}
-	return true
-}
-
-// timestamp takes off the RFC 3339 time of `kubectl logs --timestamps`, or the envelope of journalctl's short-iso.
-func (u *unwrapper) timestamp(line *unwrapped) bool {
-	c := cursor{text: line.Text}
-	stamp, _ := c.stamp()
-	if !stamp.Zoned || !c.separator() {
-		return false
-	}
-	inner := line.Line
-	inner.Time, inner.Zoned = stamp.Time, true
-	if (stamp.Decimals == 0 || stamp.Decimals == 6) && u.journalFields(line, inner, c, false) {
+// startsEntry reports whether text is a line of klog or of another format that the parser knows.
+func (u *unwrapper) startsEntry(text []byte) bool {
+	if startsKlog(text) {
 		return true
 	}
-	// Programs print milliseconds or microseconds; runtimes print nanoseconds.
-	if !believe(&u.proven.timestamp, stamp.Decimals > 6, c.rest()) {
-		return false
+	_, ok := u.parser.ParseForeign(text)
+	return ok
+}
+
+const (
+	glogWarning      = "ERROR: logging before flag.Parse: "
+	headerPaddingEnd = len("I0310 09:00:00.000000       1 ")
+)
+
+// unwrap reports false for a line that turns out to be empty.
+func (u *unwrapper) unwrap(line *unwrapped) bool {
+	line.Origin = u.section.origin
+	indent := u.indent
+	u.indent = 0
+	if !startsKlog(line.Text) && u.sealedEnvelope(line) {
+		line.Text = trimGlogWarning(line.Text)
+		return true
 	}
-	inner.Text = c.rest()
-	line.Line = inner
+	line.Text = u.tidier.withoutColour(line.Text)
+	switch {
+	case startsKlog(line.Text):
+		if bytes.IndexByte(line.Text[:min(len(line.Text), headerPaddingEnd)], noBreakSpace[0]) >= 0 {
+			line.Text = withPlainSpaces(line.Text)
+		}
+		u.proven = provenForms{bare: true}
+	case scan.HasPrefix(line.Text, "{"):
+	case indent > 0 && u.journalContinuation(line, indent):
+	case u.proven.bare && len(u.proven.prefixes) == 0 && u.blocks.holds(line.Source, line.Text):
+	default:
+		if line.Text = u.withTabs(withPlainSpaces(line.Text)); isAllBlank(line.Text) && len(u.blocks) == 0 {
+			return line.Rest != nil
+		}
+		if !u.sectionMark(line) && !u.knownEnvelopes(line) {
+			u.pastePrefix(line)
+			if isAllBlank(line.Text) && line.Output == "" && !u.blocks.holds(line.Source, line.Text) {
+				return line.Rest != nil
+			}
+		}
+		line.Text = trimGlogWarning(line.Text)
+	}
+	u.blocks.follow(line.Source, line.Text)
 	return true
 }
 
-// wallClock takes off "2026-03-10 17:00:00 ", which log viewers put before a line.
-func (u *unwrapper) wallClock(line *unwrapped) bool {
-	c := cursor{text: line.Text}
-	stamp, ok := c.stamp()
-	if !ok || stamp.Zoned || !c.separator() {
+// sealedEnvelope takes off an envelope whose text is exactly what the program printed, and so is never tidied.
+func (u *unwrapper) sealedEnvelope(line *unwrapped) bool {
+	if line.Text[0] != '[' {
+		return u.runtimeEnvelope(line) || u.journalJSON(line)
+	}
+	inner := *line
+	if !u.kubectlPrefix(&inner) || !u.runtimeEnvelope(&inner) {
 		return false
 	}
-	// Many programs start their lines with a time that has decimals, so that one is never taken on trust.
-	if !startsKlog(c.rest()) && stamp.Decimals > 0 || !believe(&u.proven.wallClock, false, c.rest()) {
-		return false
-	}
-	line.Time, line.Text = stamp.Time, c.rest()
+	*line = inner
 	return true
+}
+
+// knownEnvelopes takes off those of the tools whose output is known exactly.
+func (u *unwrapper) knownEnvelopes(line *unwrapped) bool {
+	named := u.kubectlPrefix(line) || u.composePrefix(line)
+	if startsKlog(line.Text) {
+		return named
+	}
+	return u.runtimeEnvelope(line) || u.journalJSON(line) || u.timestamp(line) ||
+		!named && (u.journalShort(line) || u.journalFull(line)) || u.wallClock(line) || named
+}
+
+func trimGlogWarning(text []byte) []byte {
+	if scan.HasPrefix(text, glogWarning) && startsKlog(text[len(glogWarning):]) {
+		return text[len(glogWarning):]
+	}
+	return text
 }
 
 // startsKlog is a glance at the first bytes, enough to tell where an envelope ends.

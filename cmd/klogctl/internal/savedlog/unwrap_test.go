@@ -102,7 +102,10 @@ func TestEnvelopes(t *testing.T) {
 		"ERROR: logging before flag.Parse: " + ok:                                           {ok, "", "", ""},
 		"Mar 10 09:00:00 node-a kubelet[900]: " + ok:                                        {ok, kubelet, "", local},
 		"Dec  1 09:00:00.250000 node-a kubelet[900]: plain":                                 {"plain", kubelet, "", "2025-12-01T09:00:00.25"},
-		"Tue 2026-03-10 09:00:00 CET node-a kubelet[900]: plain":                            {"plain", kubelet, "", local},
+		"Tue 2026-03-10 09:00:00 CST node-a kubelet[900]: plain":                            {"plain", kubelet, "", local},
+		"Tue 2026-03-10 11:00:00 CEST node-a kubelet[900]: plain":                           {"plain", kubelet, "", nine},
+		"Tue 2026-03-10 06:00:00 -03 node-a kubelet[900]: plain":                            {"plain", kubelet, "", nine},
+		"Tue 2026-03-10 14:45:00 +0545 node-a kubelet[900]: plain":                          {"plain", kubelet, "", nine},
 		"Feb 29 09:00:00 node-a kernel: plain":                                              {"plain", "node-a kernel", "", "2024-02-29T09:00:00"},
 		"Mar 10 09:00:00 kubelet[900]: " + ok:                                               {ok, "kubelet[900]", "", local},
 		" 3月 10 09:00:00 node-a kubelet[900]: " + ok:                                        {ok, kubelet, "", local},
@@ -150,7 +153,6 @@ func TestOtherProgramsLinesStayWhole(t *testing.T) {
 		`{"MESSAGE":"x"}`,
 		`{"__CURSOR":"s=1","MESSAGE":null}`,
 		"-- Boot 0123 --",
-		"   ",
 	)
 	for _, between := range []string{"", header + "ok\n"} {
 		var input string

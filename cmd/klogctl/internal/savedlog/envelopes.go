@@ -1,0 +1,129 @@
+package savedlog
+
+import (
+	"bytes"
+	"regexp"
+
+	"github.com/fluentbitklog/fluent-bit-klog/internal/envelope"
+	"github.com/fluentbitklog/fluent-bit-klog/internal/scan"
+)
+
+var sectionMark = regexp.MustCompile(`^==== (START|END) logs for container (\S+) of pod (\S+) ====$`)
+
+// sectionMark follows the lines between which `kubectl cluster-info dump` puts a container's log.
+func (u *unwrapper) sectionMark(line *unwrapped) bool {
+	if !scan.HasPrefix(line.Text, "====") || u.file.Namespace != "" {
+		return false
+	}
+	mark := sectionMark.FindSubmatch(line.Text)
+	if mark == nil {
+		return false
+	}
+	name := string(mark[3]) + "/" + string(mark[2])
+	switch start := string(mark[1]) == "START"; {
+	case start && u.section.name == "":
+		origin := podOrigin(name)
+		u.section = source{name, &origin}
+	case !start && u.section.name == name:
+		u.section = source{origin: u.file}
+	default:
+		return false
+	}
+	u.proven, line.Source, line.Origin = provenForms{}, "", u.file
+	return true
+}
+
+// kubectlPrefix takes off "[pod/web-0/app] ".
+func (u *unwrapper) kubectlPrefix(line *unwrapped) bool {
+	c := cursor{text: line.Text}
+	if !c.literal("[pod/") {
+		return false
+	}
+	start := c.at
+	if len(c.span(isNameByte)) == 0 || !c.literal("/") || len(c.span(isNameByte)) == 0 {
+		return false
+	}
+	name := line.Text[start:c.at]
+	if !c.literal("]") || !c.separator() {
+		return false
+	}
+	line.Text = c.rest()
+	u.sources.set(&line.Line, name, podOrigin)
+	return true
+}
+
+// composePrefix takes off "scheduler-1  | ".
+func (u *unwrapper) composePrefix(line *unwrapped) bool {
+	c := cursor{text: line.Text}
+	name := c.span(isNameByte)
+	if len(name) == 0 || len(c.span(isSpace)) == 0 || !c.literal("|") || !c.separator() {
+		return false
+	}
+	service := bytes.TrimRight(name, "0123456789")
+	numbered := len(service) < len(name) && len(service) > 1 && bytes.ContainsAny(service[len(service)-1:], "-_") && !isDigit(name[0])
+	inner := c
+	if stamp, _ := inner.stamp(); !stamp.Zoned || !inner.separator() {
+		inner = c
+	}
+	if !u.believe(&u.proven.compose, numbered, inner.rest()) {
+		return false
+	}
+	line.Text = c.rest()
+	u.sources.set(&line.Line, name, composeOrigin)
+	return true
+}
+
+// dockerPiece is the length at which Docker cuts a line.
+const dockerPiece = 16 << 10
+
+// runtimeEnvelope takes off the envelope of CRI or of Docker's json-file.
+func (u *unwrapper) runtimeEnvelope(line *unwrapped) bool {
+	inner := u.runtime.Unwrap(line.Text)
+	if inner == nil || inner.Format == envelope.Docker && line.Rest != nil {
+		return false
+	}
+	line.Text, line.Output, line.partial = inner.Text, inner.Stream(), inner.Partial
+	line.Time, line.Zoned = inner.Time, !inner.Time.IsZero()
+	if inner.Format == envelope.Docker {
+		if line.doubtful = inner.Partial && len(inner.Text) < dockerPiece; !inner.Partial {
+			line.Text = trimLineEnd(line.Text)
+		}
+	}
+	return true
+}
+
+// timestamp takes off the RFC 3339 time of `kubectl logs --timestamps`, or the envelope of journalctl's short-iso.
+func (u *unwrapper) timestamp(line *unwrapped) bool {
+	c := cursor{text: line.Text}
+	stamp, _ := c.stamp()
+	if !stamp.Zoned || !c.separator() {
+		return false
+	}
+	inner := line.Line
+	inner.Time, inner.Zoned = stamp.Time, true
+	if (stamp.Decimals == 0 || stamp.Decimals == 6) && u.journalFields(line, inner, c, false) {
+		return true
+	}
+	// Programs print milliseconds or microseconds; runtimes print nanoseconds.
+	if !u.believe(&u.proven.timestamp, stamp.Decimals > 6, c.rest()) {
+		return false
+	}
+	inner.Text = c.rest()
+	line.Line = inner
+	return true
+}
+
+// wallClock takes off "2026-03-10 17:00:00 ", which log viewers put before a line.
+func (u *unwrapper) wallClock(line *unwrapped) bool {
+	c := cursor{text: line.Text}
+	stamp, ok := c.stamp()
+	if !ok || stamp.Zoned || !c.separator() {
+		return false
+	}
+	// Many programs start their lines with a time that has decimals, so that one is never taken on trust.
+	if !startsKlog(c.rest()) && stamp.Decimals > 0 || !u.believe(&u.proven.wallClock, false, c.rest()) {
+		return false
+	}
+	line.Time, line.Text = stamp.Time, c.rest()
+	return true
+}

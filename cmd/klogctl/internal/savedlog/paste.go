@@ -1,0 +1,61 @@
+package savedlog
+
+import "bytes"
+
+// pastePrefix takes off what a viewer or a paste has put before a line. There
+// is one rule for all of them: a prefix is a few words, none of them prose,
+// after which an entry or a runtime's envelope starts. It is then also known on
+// lines that start no entry, such as those of a block or a trace.
+func (u *unwrapper) pastePrefix(line *unwrapped) {
+	p := &u.prefix
+	p.begin(line.Text)
+	var seen prefixEnd // the longest prefix that an entry has followed before
+	for more := true; more; more = p.nextWord() {
+		if !p.plausible() {
+			continue
+		}
+		if gap, ok := u.proven.prefixes[string(p.shape)]; ok {
+			if end, ok := p.endAfter(gap); ok {
+				seen = end
+			}
+		}
+		if seen.at > 0 && u.blocks.holds(seen.sourceOr(line.Source), line.Text[seen.at:]) {
+			break
+		}
+		if p.at > 0 && u.mayBePadding(p) && (u.runtime.Unwrap(p.rest()) != nil || u.startsEntry(p.rest())) {
+			seen, _ = p.endAfter(string(p.gap))
+			u.proven.addPrefix(p.shape, p.gap)
+			break
+		}
+	}
+	if seen.at > 0 && (seen.words == 0 || !u.startsEntry(line.Text)) {
+		u.cutPrefix(line, seen)
+	}
+}
+
+// mayBePadding refuses a tab alone after a line that had no prefix: that is how programs quote another's log.
+func (u *unwrapper) mayBePadding(p *prefix) bool {
+	return len(p.shape) > 0 || !u.proven.bare || p.gap[0] != '\t'
+}
+
+func (u *unwrapper) cutPrefix(line *unwrapped, end prefixEnd) {
+	line.Text = line.Text[end.at:]
+	if inside, framed := bytes.CutSuffix(bytes.TrimRight(line.Text, " "), end.frame); framed && end.frame != nil {
+		line.Text = bytes.TrimRight(inside, " ")
+	}
+	if len(end.source) > 0 {
+		u.sources.set(&line.Line, end.source, end.origin)
+	}
+	line.Time, line.Zoned = viewerTime(end.time)
+	u.runtimeEnvelope(line)
+}
+
+func (f *provenForms) addPrefix(shape, gap []byte) {
+	if known, ok := f.prefixes[string(shape)]; ok && known == string(gap) {
+		return
+	}
+	if f.prefixes == nil || len(f.prefixes) == maxSources {
+		f.prefixes = map[string]string{}
+	}
+	f.prefixes[string(shape)] = string(gap)
+}

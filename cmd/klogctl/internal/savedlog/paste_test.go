@@ -1,0 +1,115 @@
+package savedlog
+
+import (
+	"strings"
+	"testing"
+	"testing/iotest"
+)
+
+const zapLine = `{"level":"warn","ts":"2026-03-10T09:00:00.000Z","msg":"slow"}`
+
+// pasted has every kind of line that a prefix must come off, the block's quoted entry and blank line among them.
+var pasted = []string{
+	header + `"m" out=<`, "\t" + header + "quoted", "\t", " > n=1",
+	header + `Trace[4]: "Get":`, "Trace[4]: [1s] END", "Flag --x has been deprecated", zapLine, header + "last",
+}
+
+func TestPastePrefixes(t *testing.T) {
+	const pod, ten = "orders-6c8f7d9b54-k2x7q", "2026-03-10T10:00:00"
+	for prefix, want := range map[string]got{
+		pod + " manager ":                        {Source: pod + "/manager"},
+		"shop " + pod + " manager ":              {Source: "shop/" + pod + "/manager"},
+		"etcd-main etcd ":                        {Source: "etcd-main/etcd"},
+		"\x1b[32mweb-0\x1b[0m \x1b[1mapp\x1b[m ": {Source: "web-0/app"},
+		"web-0 app " + ten + ".123456789Z ":      {Source: "web-0/app", Time: ten + ".123456789Z"},
+		"[web-0] ":                               {Source: "web-0"},
+		"k3s[812]: ":                             {Source: "k3s[812]"},
+		"node k3s[812]: ":                        {Source: "node k3s[812]"},
+		"2026-03-10 10:00:00\t":                  {Time: ten},
+		"[2026-03-10 10:00:00.25] ":              {Time: ten + ".25"},
+		ten + "Z\t":                              {Time: ten + "Z"},
+		"Tue, Mar 10 2026 10:00:00 am | ":        {Time: ten},
+		"Mar 10, 2026 @ 10:00:00.000\t":          {Time: ten},
+		"03/10/2026, 10:00:00 PM ":               {},
+		"    ":                                   {},
+		"\t":                                     {},
+		"> ":                                     {},
+		"> > ":                                   {},
+		"  12\t":                                 {},
+		"> [pod/web-0/app] ":                     {Source: "web-0/app"},
+		"  Mar 10 10:00:00 node k3s[812]: ":      {Source: "node k3s[812]", Time: ten},
+		"> " + ten + "Z stderr F ":               {Output: "stderr", Time: ten + "Z"},
+	} {
+		t.Run(prefix, func(t *testing.T) {
+			var lines []got
+			for _, want.Text = range pasted {
+				lines = append(lines, want)
+			}
+			check(t, read(t, prefix+strings.Join(pasted, "\n"+prefix), false), lines)
+		})
+	}
+}
+
+func TestPastedLines(t *testing.T) {
+	const ok = header + "ok"
+	for line, want := range map[string]got{
+		"│ " + ok + "      │":                                {Text: ok},
+		"| " + ok + " |":                                     {Text: ok},
+		"- `" + ok + "`":                                     {Text: ok},
+		"      Message:   " + ok:                             {Text: ok},
+		"logs/a.log:" + ok:                                   {Text: ok, Source: "logs/a.log"},
+		"a.log:12:" + zapLine:                                {Text: zapLine, Source: "a.log"},
+		"0.log:" + cri + "stdout F " + ok:                    {ok, "0.log", "stdout", "2026-03-10T09:00:00Z"},
+		"orders  | " + zapLine:                               {Text: zapLine, Source: "orders"},
+		"\x1b[31m" + header + "\x1b[01;31m\x1b[Kok\x1b[m":    {Text: ok},
+		strings.ReplaceAll(ok, " ", "\u00a0"):                {Text: ok},
+		strings.ReplaceAll(ok, "  ", " \u00a0"):              {Text: ok},
+		"> " + ok + "\u00a0!":                                {Text: ok + "\u00a0!"},
+		"2026-03-10T09:00:00.123456789Z  INFO    lease lost": {Text: "2026-03-10T09:00:00.123456789Z\tINFO\tlease lost"},
+	} {
+		t.Run(line, func(t *testing.T) { check(t, read(t, line, false), []got{want}) })
+	}
+}
+
+func TestProseIsNoPrefix(t *testing.T) {
+	for _, prose := range []string{
+		"saw ", "last line was ", "kube-scheduler said ", "kube-scheduler said: ", "see e.g. ", "exit 1: ", "the log of web-0 app ",
+		`time="2026-03-10T09:00:00Z" level=info msg="`, "2026/03/10 09:00:00 [INFO] ", "2026-03-10T09:00:00Z\tINFO\t", `"`,
+	} {
+		check(t, read(t, prose+header+"ok", false), []got{{Text: prose + header + "ok"}})
+	}
+}
+
+func TestWhatIsNotTidied(t *testing.T) {
+	const untidy = "> \x1b[31m" + header + "a\rb\u00a0"
+	for name, c := range map[string]struct {
+		input string
+		want  []string
+	}{
+		"CRI":                {cri + "stderr F " + untidy + "\n" + cri + "stderr F   \n", []string{untidy, "  "}},
+		"CRI, last line":     {cri + "stderr F a\n" + cri + "stderr F " + untidy, []string{"a", untidy}},
+		"Docker":             {docker(untidy + "\n"), []string{untidy}},
+		"a block":            {strings.Join(pasted, "\n"), pasted},
+		"a block of spaces":  {header + "v=<\n        " + header + "\n  \n >\n  \n", []string{header + "v=<", "        " + header, "  ", " >"}},
+		"a quoted log":       {header + "output:\n\t" + header, []string{header + "output:", "\t" + header}},
+		"another's own time": {"2026-03-10T09:00:00Z\t" + header + "\n2026-03-10T09:00:00Z\tINFO\tup", []string{header, "2026-03-10T09:00:00Z\tINFO\tup"}},
+		"prose after a pod":  {"web-0 app " + header + "\nweb-1 was down", []string{header, "web-1 was down"}},
+	} {
+		t.Run(name, func(t *testing.T) { check(t, texts(read(t, c.input, false)), c.want) })
+	}
+}
+
+func TestLinesAreNumberedAlikeWhateverEndsThem(t *testing.T) {
+	for _, start := range []string{"", cri + "stdout F "} {
+		for _, end := range []string{"\n", "\r\n", "\r"} {
+			input := start + "one" + end + end + start + "three" + end
+			var numbers []int
+			err := Read(iotest.OneByteReader(strings.NewReader(input)), Options{Now: now}, func(line *Line) error {
+				numbers = append(numbers, line.Number, len(line.Text))
+				return nil
+			})
+			check(t, err, nil)
+			check(t, numbers, []int{1, len("one"), 3, len("three")})
+		}
+	}
+}

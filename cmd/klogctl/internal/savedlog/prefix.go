@@ -1,0 +1,204 @@
+package savedlog
+
+import (
+	"bytes"
+	"strings"
+
+	"github.com/fluentbitklog/fluent-bit-klog/internal/envelope"
+	"github.com/fluentbitklog/fluent-bit-klog/internal/scan"
+)
+
+const (
+	maxPrefixWords = 16
+	// marks are what quotes, lists, diffs and frames put between words. frames also close a row.
+	marks  = ">|│┃║*•+-@›`"
+	frames = "|│┃║`"
+)
+
+// prefix reads the start of a line word by word. A word is a mark, part of a time, or a name.
+type prefix struct {
+	cursor
+	gap   []byte // the blanks before the cursor
+	words int
+	// shape is the words so far, with those of a time as "0". It is the same on all lines of one source.
+	shape []byte
+
+	names    [][]byte
+	labelled bool // the last name is set off by a colon or brackets
+	barred   bool // or by a bar
+	frame    []byte
+	time     []byte // its words, with spaces between
+	joined   []byte
+}
+
+// prefixEnd is where a prefix ends, and what it says.
+type prefixEnd struct {
+	at, words   int
+	frame, time []byte
+	source      []byte
+	origin      func(name string) Origin
+}
+
+func (e *prefixEnd) sourceOr(other string) string {
+	if len(e.source) > 0 {
+		return string(e.source)
+	}
+	return other
+}
+
+func (p *prefix) begin(text []byte) {
+	*p = prefix{cursor: cursor{text: text}, shape: p.shape[:0], names: p.names[:0], time: p.time[:0], joined: p.joined[:0]}
+	p.gap = p.span(isBlank)
+}
+
+// nextWord reads a word and the blanks after it. It reports false at what no prefix has.
+func (p *prefix) nextWord() bool {
+	if p.words++; p.words > maxPrefixWords || p.at == len(p.text) {
+		return false
+	}
+	if mark := leadingMark(p.rest()); mark != nil {
+		p.addMark(mark)
+	} else if word := p.word(); isTimeWord(word, len(p.time) > 0) {
+		if len(p.time) > 0 {
+			p.time = append(p.time, ' ')
+		}
+		p.time = append(p.time, bytes.Trim(word, "[],:")...)
+		p.shape = append(p.shape, " 0"...)
+	} else if !p.addName(word) {
+		return false
+	}
+	p.gap = p.span(isBlank)
+	return true
+}
+
+func leadingMark(text []byte) []byte {
+	if isAlphanumeric(text[0]) {
+		return nil
+	}
+	for _, mark := range marks {
+		if scan.HasPrefix(text, string(mark)) {
+			return text[:len(string(mark))]
+		}
+	}
+	return nil
+}
+
+func (p *prefix) addMark(mark []byte) {
+	p.at += len(mark)
+	p.shape = append(p.shape, mark...)
+	if strings.Contains(frames, string(mark)) {
+		p.barred = len(p.names) > 0 && mark[0] != '`'
+		if p.words == 1 || mark[0] == '`' {
+			p.frame = mark
+		}
+	}
+}
+
+// word ends at a blank, or at the colon that grep puts straight before a line.
+func (p *prefix) word() []byte {
+	start := p.at
+	word := p.span(isNotSpace)
+	for i, c := range word {
+		if rest := p.text[start+i+1:]; c == ':' && (startsKlog(rest) || scan.HasPrefix(rest, `{"`) || envelope.ReadStamp(rest).Length > 0) {
+			p.at = start + i + 1
+			break
+		}
+	}
+	return p.text[start:p.at]
+}
+
+func (p *prefix) addName(word []byte) bool {
+	name, labelled := bytes.CutSuffix(word, []byte(":"))
+	if file := bytes.TrimRight(name, "0123456789"); labelled && scan.HasSuffix(file, ":") {
+		name = file[:len(file)-1] // grep's line number
+	}
+	if scan.HasPrefix(name, "[") && scan.HasSuffix(name, "]") {
+		name, labelled = bytes.TrimPrefix(name[1:len(name)-1], []byte("pod/")), true
+	}
+	bare := name
+	if endsInPID(name) {
+		bare, labelled = name[:bytes.LastIndexByte(name, '[')], true
+	}
+	c := cursor{text: bare}
+	c.span(func(b byte) bool { return isNameByte(b) || b == '/' })
+	if len(p.names) == 3 || len(bare) == 0 || c.at < len(bare) || !isAlphanumeric(bare[len(bare)-1]) || isLevel(bare) {
+		return false
+	}
+	p.names, p.labelled, p.barred = append(p.names, name), labelled, false
+	p.shape = append(append(p.shape, ' '), name...)
+	return true
+}
+
+// isLevel tells a program's own line, which may go on to quote another's. "Trace[7]:" continues an entry.
+func isLevel(name []byte) bool {
+	for _, level := range [...]string{"trace", "debug", "info", "warn", "warning", "error", "fatal"} {
+		if len(name) == len(level) && strings.EqualFold(string(name), level) {
+			return true
+		}
+	}
+	return false
+}
+
+// plausible tells names from prose.
+func (p *prefix) plausible() bool {
+	switch n := len(p.names); n {
+	case 0:
+		return true
+	case 1:
+		return p.labelled || p.barred || !isPlainWord(p.names[0])
+	default:
+		return isPodName(p.names[n-2], p.names[n-1]) || n == 2 && (endsInPID(p.names[1]) || p.labelled && len(p.time) > 0)
+	}
+}
+
+func isPlainWord(name []byte) bool { return !bytes.ContainsAny(name, "-_./0123456789") }
+
+// isPodName knows a pod by a number, its container's name, or a random suffix, which has no vowels.
+func isPodName(pod, container []byte) bool {
+	suffix := pod[bytes.LastIndexByte(pod, '-')+1:]
+	return len(suffix) < len(pod) && (bytes.ContainsAny(pod, "0123456789") ||
+		len(pod) > len(container) && bytes.HasPrefix(pod, container) || len(suffix) == 5 && !bytes.ContainsAny(suffix, "aeiouy"))
+}
+
+// endAfter ends the prefix after its last word and gap. Further blanks are the text's own.
+func (p *prefix) endAfter(gap string) (end prefixEnd, ok bool) {
+	start := p.at - len(p.gap)
+	end = prefixEnd{at: start + len(gap), words: p.words, frame: p.frame, time: p.time}
+	if !scan.HasPrefix(p.gap, gap) {
+		if p.words == 0 {
+			return prefixEnd{}, false
+		}
+		end.at = min(start+1, p.at)
+	}
+	end.source, end.origin = p.source()
+	return end, true
+}
+
+// source names the stream. A label such as "Message:" names none.
+func (p *prefix) source() (name []byte, origin func(name string) Origin) {
+	if len(p.names) == 0 {
+		return nil, nil
+	}
+	switch last := p.names[len(p.names)-1]; {
+	case endsInPID(last) || len(p.names) == 2 && p.labelled:
+		return p.join(' '), journalOrigin
+	case len(p.names) > 1:
+		return p.join('/'), podOrigin
+	case bytes.Contains(last, []byte(".log")):
+		return last, OriginOfPath
+	case p.barred:
+		return last, composeOrigin
+	case isPlainWord(last) && p.labelled && bytes.IndexByte(p.text[:p.at], '[') < 0:
+		return nil, nil
+	default:
+		return last, podOrigin
+	}
+}
+
+func (p *prefix) join(separator byte) []byte {
+	start := len(p.joined)
+	for _, name := range p.names {
+		p.joined = append(append(p.joined, name...), separator)
+	}
+	return p.joined[start : len(p.joined)-1]
+}

@@ -1,0 +1,95 @@
+package savedlog
+
+import (
+	"bytes"
+	"regexp"
+
+	"github.com/fluentbitklog/fluent-bit-klog/internal/envelope"
+	"github.com/fluentbitklog/fluent-bit-klog/internal/scan"
+)
+
+const (
+	escape       = 0x1b
+	noBreakSpace = "\u00a0"
+)
+
+var (
+	endOfHeader  = regexp.MustCompile(`:\d+\] `)
+	expandedTabs = regexp.MustCompile(`  +`)
+)
+
+// tidier undoes what terminals and web pages do to text. Its result lasts until its next call.
+type tidier struct{ uncoloured []byte }
+
+// withoutColour removes the sequences that set a colour or clear the rest of the row.
+func (t *tidier) withoutColour(text []byte) []byte {
+	at := bytes.IndexByte(text, escape)
+	if at < 0 {
+		return text
+	}
+	kept := t.uncoloured[:0]
+	for ; at >= 0; at = bytes.IndexByte(text, escape) {
+		c := cursor{text: text, at: at}
+		if !c.colour() {
+			at++
+			c.at = at
+		}
+		kept, text = append(kept, text[:at]...), c.rest()
+	}
+	t.uncoloured = append(kept, text...)
+	return t.uncoloured
+}
+
+// withPlainSpaces replaces no-break spaces, unless the first is in a klog line's message, where it is the program's.
+func withPlainSpaces(text []byte) []byte {
+	at := bytes.Index(text[:min(len(text), maxSpan)], []byte(noBreakSpace))
+	if at < 0 || endOfHeader.Match(text[:at]) {
+		return text
+	}
+	return bytes.ReplaceAll(text, []byte(noBreakSpace), []byte(" "))
+}
+
+// withTabs gives a line of zap's console format the tabs that a terminal has turned into spaces.
+func (u *unwrapper) withTabs(text []byte) []byte {
+	if stamp := envelope.ReadStamp(text); stamp.Zoned && scan.HasPrefix(text[stamp.Length:], "  ") {
+		if tabbed := expandedTabs.ReplaceAll(text, []byte("\t")); u.startsEntry(tabbed) {
+			return tabbed
+		}
+	}
+	return text
+}
+
+// openBlocks are the sources that are inside a `key=<` block. There an indented
+// line is part of a value, even if it is blank or looks like an entry.
+type openBlocks map[string]struct{}
+
+func (b openBlocks) holds(source string, text []byte) bool {
+	if len(b) == 0 || !isIndented(text) {
+		return false
+	}
+	_, open := b[source]
+	return open
+}
+
+func (b openBlocks) follow(source string, text []byte) {
+	switch {
+	case scan.HasSuffix(text, "=<"):
+		if len(b) == maxSources {
+			clear(b)
+		}
+		b[source] = struct{}{}
+	case len(b) > 0 && (!isIndented(text) || scan.HasPrefix(text, " >")):
+		delete(b, source)
+	}
+}
+
+func isIndented(text []byte) bool { return len(text) > 0 && isBlank(text[0]) }
+
+func isAllBlank(text []byte) bool {
+	for _, c := range text {
+		if !isBlank(c) {
+			return false
+		}
+	}
+	return true
+}
