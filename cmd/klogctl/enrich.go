@@ -2,10 +2,13 @@ package main
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
-	"io"
+	"path/filepath"
 	"strings"
 
+	"github.com/fluentbitklog/fluent-bit-klog/cmd/klogctl/internal/export"
+	"github.com/fluentbitklog/fluent-bit-klog/cmd/klogctl/internal/logfiles"
 	"github.com/fluentbitklog/fluent-bit-klog/cmd/klogctl/internal/savedlog"
 )
 
@@ -13,10 +16,11 @@ func enrichHelp() string {
 	return `Print one JSON object for each line: its text as "log", and the filter's fields.
 
 Usage:
-  klogctl enrich [-p OPTION=VALUE]... [--now TIME] [--join] [FILE]...
+  klogctl enrich [-p OPTION=VALUE]... [--now TIME] [--join] [PATH]...
 
-With no FILE, or for -, it reads standard input. It undoes gzip and UTF-16, and
-takes off the envelopes of CRI, Docker, kubectl logs, journalctl and compose.
+A PATH is a file, a folder or an archive; with none, or for -, it reads standard
+input. It takes off the envelopes of CRI, Docker, kubectl logs and journalctl and
+the prefixes of log viewers, and reads exports of Elasticsearch and Loki.
 
 Flags:
   -p OPTION=VALUE   set an option of the filter:
@@ -51,11 +55,7 @@ func runEnrich(c console, args []string) error {
 	defer enricher.Close()
 	collectEarly()
 
-	if len(paths) == 0 {
-		paths = []string{standardInput}
-	}
 	out := bufio.NewWriterSize(c.out, 256<<10)
-	reading := savedlog.Options{Now: filter.now, Join: *join}
 	encoder := newJSONEncoder(out, &config)
 	flush := func() error {
 		if enricher.EndChunk() {
@@ -63,44 +63,34 @@ func runEnrich(c console, args []string) error {
 		}
 		return out.Flush()
 	}
-	var result error
+	in := inputs{console: c, options: savedlog.Options{Now: filter.now, Join: *join, Formats: config.Formats}, flush: flush}
 	seen := map[string]int{}
-	for _, path := range paths {
-		stream := path + strings.Repeat("\n", seen[path]) // a file given twice is two streams
-		seen[path]++
-		reading.Origin = savedlog.OriginOfPath(path)
-		readErr := readLines(c, path, reading, flush, func(line *savedlog.Line) error {
-			return encoder.encode(line, enricher.enrich(stream, line))
+	for _, path := range orStandardInput(paths) {
+		stream, failed := "", in.failures
+		in.read([]string{path}, func(_, file string, first bool) export.Emit {
+			if first {
+				stream = streamName(path, file) + strings.Repeat("\n", seen[file]) // a file given twice is two streams
+				seen[file]++
+			}
+			stream := stream
+			return func(line *savedlog.Line, stored *export.Record) error {
+				return encoder.encode(line, enricher.enrich(stream, line, stored))
+			}
 		})
 		if err := out.Flush(); err != nil {
 			return fmt.Errorf("cannot write the output: %w", err)
 		}
-		if readErr != nil {
-			c.unreadable(path, readErr)
-			result = errReported
+		if stream == "" && in.failures == failed {
+			in.unreadable(path, errors.New("the folder has no logs"))
 		}
 	}
-	return result
+	return in.err()
 }
 
-func readLines(c console, path string, reading savedlog.Options, flush func() error, emit func(*savedlog.Line) error) error {
-	input, err := c.open(path)
-	if err != nil {
-		return err
+// streamName is the operand as it was typed, if that is the file: a state file knows the stream by it.
+func streamName(operand, file string) string {
+	if filepath.Clean(operand) == file || file == logfiles.StandardInputPath {
+		return operand
 	}
-	defer input.Close()
-	return savedlog.Read(flushingReader{input, flush}, reading, emit)
-}
-
-// flushingReader shows all that is done before each read, since any read may have to wait.
-type flushingReader struct {
-	input io.Reader
-	flush func() error
-}
-
-func (f flushingReader) Read(p []byte) (int, error) {
-	if err := f.flush(); err != nil {
-		return 0, err
-	}
-	return f.input.Read(p)
+	return file
 }

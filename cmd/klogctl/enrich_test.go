@@ -184,14 +184,14 @@ func TestLineBeyondTheLimitComesOutWhole(t *testing.T) {
 func TestUnreadableInputIsNamedAndTheOthersAreDone(t *testing.T) {
 	folder := t.TempDir()
 	zipped := zip(t, "one\ntwo\n")
-	cut := writeFile(t, filepath.Join(folder, "cut.gz"), zipped[:len(zipped)-4])
+	cut := writeFile(t, filepath.Join(t.TempDir(), "cut.gz"), zipped[:len(zipped)-4])
 	missing := filepath.Join(folder, "missing.log")
 	r := try(t, "last", "enrich", missing, folder, cut, "-")
 	check(t, r.status, exitFailed)
 	check(t, column(rows(t, r.out), logOf), []string{"one", "two", "last"})
 	check(t, lines(r.err), []string{
 		"klogctl: " + missing + ": no such file or directory",
-		"klogctl: " + folder + ": is a directory",
+		"klogctl: " + folder + ": the folder has no logs",
 		"klogctl: " + cut + ": damaged gzip data: unexpected EOF",
 	})
 }

@@ -1,13 +1,14 @@
 package main
 
 import (
-	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
 	"time"
 
+	"github.com/fluentbitklog/fluent-bit-klog/cmd/klogctl/internal/logfiles"
 	"github.com/fluentbitklog/fluent-bit-klog/cmd/klogctl/internal/savedlog"
 	"github.com/fluentbitklog/fluent-bit-klog/internal/field"
 	"github.com/fluentbitklog/fluent-bit-klog/internal/pipeline"
@@ -47,11 +48,7 @@ func (log rotatedLog) replay(to *pipeline.Pipeline) (elects bool, err error) {
 	var keys pipeline.SavedLine
 	record := pipeline.Record{Tag: []byte(tailTag(log.link)), Keys: &keys}
 	for _, path := range log.files {
-		file, err := os.Open(path)
-		if err != nil {
-			return false, err
-		}
-		err = savedlog.Read(file, savedlog.Options{Now: time.Now}, func(line *savedlog.Line) error {
+		replayLine := func(line *savedlog.Line) error {
 			if !line.Time.After(log.after) {
 				return nil
 			}
@@ -61,8 +58,10 @@ func (log rotatedLog) replay(to *pipeline.Pipeline) (elects bool, err error) {
 				elects = elects || result.Fields.Has.Has(field.State) || result.Fields.Has.Has(field.Event)
 			}
 			return nil
-		})
-		if err := errors.Join(err, file.Close()); err != nil {
+		}
+		if err := logfiles.OnDisk(path).Read(func(text io.Reader) error {
+			return savedlog.Read(text, savedlog.Options{Now: time.Now}, replayLine)
+		}); err != nil {
 			return false, fmt.Errorf("%s: %w", path, err)
 		}
 	}

@@ -18,9 +18,12 @@ type progress struct {
 	shown       bool
 }
 
-func newProgress(out io.Writer, total int64) *progress {
-	return &progress{out: out, terminal: isTerminal(out), now: time.Now, total: total, due: time.Now().Add(time.Second)}
+func newProgress(out io.Writer) *progress {
+	return &progress{out: out, terminal: isTerminal(out), now: time.Now, due: time.Now().Add(time.Second)}
 }
+
+// start counts anew, towards a total.
+func (p *progress) start(total int64) { p.total, p.done = total, 0 }
 
 func (p *progress) counting(input io.Reader) io.Reader { return countingReader{input, p} }
 

@@ -334,7 +334,8 @@ func TestProgressShowsOnlyOnceReadingHasTakenAWhile(t *testing.T) {
 		true:  "\r\x1b[Kklogctl: read 4 MB of 10 (40%)\r\x1b[Kklogctl: read 6 MB of 10 (60%)\r\x1b[K",
 	} {
 		var out strings.Builder
-		p := newProgress(&out, 10e6)
+		p := newProgress(&out)
+		p.start(10e6)
 		now := p.due.Add(-time.Second)
 		p.terminal, p.now = terminal, func() time.Time { return now }
 		for range 3 {

@@ -1,193 +1,173 @@
-// Package export reads the records that the filter has enriched, as a store gives them back.
+// Package export reads records as a log store gives them back, whether or not the filter enriched them.
 package export
 
 import (
 	"bytes"
-	"encoding/json"
-	"math"
-	"strconv"
-	"strings"
+	"cmp"
+	"io"
+	"slices"
 	"time"
 
+	"github.com/fluentbitklog/fluent-bit-klog/cmd/klogctl/internal/savedlog"
+	"github.com/fluentbitklog/fluent-bit-klog/cmd/klogctl/internal/spool"
 	"github.com/fluentbitklog/fluent-bit-klog/internal/field"
+	"github.com/fluentbitklog/fluent-bit-klog/internal/scan"
+	"github.com/fluentbitklog/fluent-bit-klog/parser"
 )
 
-// Record is one stored record.
-type Record struct {
-	Text   []byte
-	Fields field.Values
-	Time   time.Time // the record's own, or zero
-	// Source names the writer, if the record does. Run tells apart the runs of a container.
-	Source, Run string
+// Emit receives a line, and its record if a store gave it.
+type Emit func(line *savedlog.Line, stored *Record) error
+
+// Reader reads files that may be exports. Most stores give the newest record
+// first, and an election can only be followed forwards, so records wait for Flush.
+type Reader struct {
+	decoder  decoder
+	objects  spool.Spool
+	held     []held
+	files    []Emit
+	followed map[[2]string]bool // by source and run
+
+	// Of the file at hand.
+	seen     bool
+	previous string // the source of the last record
+	trend    int    // steps forwards in time, less those backwards
+
+	matches, hits int64
 }
 
-// exported is a record that is flattened, with each value as text, since some stores have no other type.
-type exported map[string]string
-
-type jsonObject map[string]json.RawMessage
-
-// Read returns the records of a line that is an enriched record, a hit of
-// Elasticsearch or OpenSearch, their whole response, or a line of Loki's logcli.
-func Read(line []byte) []*Record {
-	line = bytes.TrimSpace(line)
-	has := func(text string) bool { return bytes.Contains(line, []byte(text)) }
-	if !bytes.HasPrefix(line, []byte("{")) || !has("klog_format") && !has("leader_state") && !has("leader_event") {
-		return nil
-	}
-	var object jsonObject
-	if json.Unmarshal(line, &object) != nil {
-		return nil
-	}
-	var response struct {
-		Hits []jsonObject `json:"hits"`
-	}
-	if json.Unmarshal(object["hits"], &response) != nil {
-		response.Hits = []jsonObject{object}
-	}
-	var records []*Record
-	for _, hit := range response.Hits {
-		r := exported{}
-		r.flatten(hit, "", 0)
-		if _, ok := r.prefix(); ok || r["klog_format"] != "" {
-			records = append(records, r.record())
-		}
-	}
-	return records
+// held is a record that waits. Its JSON is in the spool.
+type held struct {
+	time   int64 // 0 keeps it in its place
+	clock  int64 // its header's, which orders those that the store gave one time
+	offset int64
+	size   uint32
+	line   uint32
+	file   uint32
 }
 
-func (r exported) flatten(object jsonObject, path string, depth int) {
-	for key, raw := range object {
-		value := string(raw)
-		if raw[0] == '"' && json.Unmarshal(raw, &value) != nil || string(raw) == "null" {
-			continue
+// NewReader returns a Reader. Flush frees what it holds.
+func NewReader() *Reader {
+	return &Reader{followed: map[[2]string]bool{}, decoder: decoder{parser: parser.Parser{Formats: parser.AllFormats}}, objects: spool.Spool{Limit: 8 << 20}}
+}
+
+// Read emits the ordinary lines of a file as savedlog.Read does, and keeps its records.
+func (r *Reader) Read(input io.Reader, options savedlog.Options, emit Emit) error {
+	first := len(r.held)
+	r.files, r.seen, r.trend = append(r.files, emit), false, 0
+	defer func() { r.orient(r.held[first:]) }()
+
+	// What a pod has written is never a store's word on other pods.
+	if options.Origin.Pod == "" {
+		var read func(io.Reader) error
+		if read, input = r.recognise(input); read != nil {
+			return read(input)
 		}
-		wrapper := path == "" && (key == "_source" || depth == 0 && (key == "labels" || key == "line"))
-		if wrapper || key == "kubernetes" {
-			var inner jsonObject
-			if depth < 2 && json.Unmarshal([]byte(value), &inner) == nil {
-				if wrapper {
-					r.flatten(inner, "", depth+1)
-				} else {
-					r.flatten(inner, key+".", depth+1)
-				}
-				continue
+	}
+	return savedlog.Read(input, options, func(line *savedlog.Line) error {
+		if scan.HasPrefix(line.Text, "{") && line.Output == "" && line.Origin.Pod == "" && mayBeStored(line.Text) {
+			if stored, err := r.readLine(line); stored {
+				return err
 			}
 		}
-		r[path+key] = value
+		return emit(line, nil)
+	})
+}
+
+func (r *Reader) readLine(line *savedlog.Line) (stored bool, err error) {
+	if isResponse(line.Text) && r.isJSONDocument(bytes.NewReader(line.Text)) {
+		var whole io.Reader = bytes.NewReader(line.Text)
+		if line.Rest != nil {
+			whole = io.MultiReader(whole, line.Rest)
+		}
+		return true, r.readJSON(whole, line.Number)
+	}
+	record := r.decoder.decode(line.Text)
+	if record == nil || (!r.seen || !r.decoder.hasText) && !r.decoder.isStored(record) {
+		return false, nil
+	}
+	return true, r.hold(record, line.Text, line.Number)
+}
+
+func (r *Reader) hold(record *Record, object []byte, line int) error {
+	h := held{offset: r.objects.Size(), size: uint32(len(object)), line: uint32(line), file: uint32(len(r.files) - 1)}
+	// Enriched records that name no writer can be told apart only by their place.
+	if !record.Time.IsZero() && (record.Source != "" || record.Fields.Has == 0) {
+		h.time = record.Time.UnixMicro()
+	}
+	if h.clock = record.Fields.Int(field.Time); h.clock == 0 {
+		h.clock = r.decoder.clock(record.Text)
+	}
+	if r.seen && record.Source == r.previous {
+		last := r.held[len(r.held)-1]
+		step := cmp.Compare(h.time, last.time)
+		if step == 0 && h.clock != 0 && last.clock != 0 {
+			step = cmp.Compare(h.clock, last.clock)
+		}
+		r.trend += step
+	}
+	if record.Fields.Has&ElectionFields != 0 {
+		r.followed[[2]string{record.Source, record.Run}] = true
+	}
+	if _, err := r.objects.Write(object); err != nil {
+		return err
+	}
+	r.held, r.seen, r.previous = append(r.held, h), true, record.Source
+	return nil
+}
+
+// orient puts a file's records oldest first, as far as their place tells, and lets a line with no header follow its entry.
+func (r *Reader) orient(records []held) {
+	if r.trend < 0 {
+		slices.Reverse(records)
+	}
+	for i := 1; i < len(records); i++ {
+		records[i].clock = cmp.Or(records[i].clock, records[i-1].clock)
 	}
 }
 
-// prefix finds what the filter's `prefix` option was.
-func (r exported) prefix() (prefix string, ok bool) {
-	for key := range r {
-		for _, name := range []string{"leader_state", "leader_event"} {
-			found, is := strings.CutSuffix(key, name)
-			// "klog_" marks a collision; what lies under klog_fields is the program's own.
-			if is && !strings.HasPrefix(found, "klog_") && (!ok || len(found) < len(prefix)) {
-				prefix, ok = found, true
-			}
+// Flush emits the records of all the files read, oldest first.
+func (r *Reader) Flush() error {
+	defer func() {
+		r.objects.Reset()
+		r.held, r.files = nil, nil
+	}()
+	slices.SortStableFunc(r.held, func(a, b held) int {
+		if a.time != b.time || a.time == 0 {
+			return cmp.Compare(a.time, b.time)
+		}
+		return cmp.Compare(a.clock, b.clock)
+	})
+	var object []byte
+	for _, h := range r.held {
+		object = slices.Grow(object[:0], int(h.size))[:h.size]
+		if _, err := r.objects.ReadAt(object, h.offset); err != nil {
+			return err
+		}
+		record := r.decoder.decode(object)
+		record.Number, record.Followed = int(h.line), r.followed[[2]string{record.Source, record.Run}]
+		if err := r.files[h.file](&record.Line, record); err != nil {
+			return err
 		}
 	}
-	return prefix, ok
+	return nil
 }
 
-func (r exported) record() *Record {
-	record := &Record{Text: r.text(), Time: r.time()}
-	record.Source, record.Run = r.origin()
-	prefix, _ := r.prefix()
-	names := field.NewNames(field.Default, prefix)
-	for id := range field.Count {
-		// The fallback key is ours, where the record had the usual one.
-		if value := r.first(field.FallbackKey(id), names.Key(id)); value != "" {
-			set(&record.Fields, id, value)
-		}
-	}
-	return record
-}
+// Matches returns how many records the search responses had, and how many they say that their query found.
+func (r *Reader) Matches() (given, found int64) { return r.hits, r.matches }
 
-// set leaves a field absent if its value cannot be read.
-func set(v *field.Values, id field.ID, value string) {
-	switch field.Table[id].Kind {
-	case field.KindText:
-		v.SetText(id, []byte(value))
-	case field.KindInt:
-		if n, err := strconv.ParseInt(value, 10, 64); err == nil {
-			v.SetInt(id, n)
+// clock returns the time that a line prints, in no particular year or zone, or 0.
+func (d *decoder) clock(text []byte) int64 {
+	entry, ok := d.parser.Parse(text)
+	if !ok {
+		return 0
+	}
+	if !entry.HasClock() {
+		if entry.Time.IsZero() {
+			return 0
 		}
-	case field.KindTime:
-		if at, err := time.Parse(time.RFC3339, value); err == nil {
-			v.SetInt(id, at.UnixMicro())
-		}
-	case field.KindSeconds:
-		const century = 100 * 365 * 86400
-		if seconds, err := strconv.ParseFloat(value, 64); err == nil && seconds >= 0 && seconds < century {
-			v.SetInt(id, int64(math.Round(seconds*1e6)))
-		}
-	case field.KindFlag:
-		if value == "true" {
-			v.SetFlag(id)
-		}
+		return entry.Time.UnixMicro()
 	}
-}
-
-func (r exported) first(keys ...string) string {
-	for _, key := range keys {
-		if r[key] != "" {
-			return r[key]
-		}
-	}
-	return ""
-}
-
-func (r exported) text() []byte {
-	prefix, _ := r.prefix()
-	return []byte(r.first("log", "MESSAGE", "_msg", "klog_message", prefix+"message", "line"))
-}
-
-// time returns the record's own time, or zero.
-func (r exported) time() time.Time {
-	for _, key := range []string{"time", "@timestamp", "_time", "timestamp", "date"} {
-		if at, err := time.Parse(time.RFC3339, r[key]); err == nil {
-			return at
-		}
-		if seconds, err := strconv.ParseFloat(r[key], 64); err == nil && seconds > 0 && seconds < math.MaxUint32 {
-			return time.UnixMicro(int64(math.Round(seconds * 1e6)))
-		}
-	}
-	return time.Time{}
-}
-
-// origin names the pod's container, the journal process or the tailed file that
-// the record is from, if it says. The detail tells apart the runs of a container.
-func (r exported) origin() (name, detail string) {
-	kubernetes := func(key string, others ...string) string {
-		return r.first(append([]string{"kubernetes." + key, "kubernetes_" + key, key}, others...)...)
-	}
-	join := func(separator string, parts ...string) string {
-		return strings.Join(strings.Fields(strings.Join(parts, " ")), separator)
-	}
-	id := kubernetes("docker_id", "CONTAINER_ID", "kubernetes.container_id", "kubernetes.pod_id")
-	const shortID = 12
-	if detail = id; len(id) >= 64 {
-		detail = id[len(id)-64:][:shortID]
-	}
-	// In a merged JSON line, a "pod" or a "file" is one that the program talks about.
-	merged := r["caller"] != ""
-	if pod := kubernetes("pod_name"); pod != "" || r["pod"] != "" && r["container"] != "" && !merged {
-		return join("/", kubernetes("namespace_name", "namespace"), kubernetes("pod_name", "pod"), kubernetes("container_name", "container")), detail
-	}
-	program := r.first("CONTAINER_NAME", "SYSLOG_IDENTIFIER", "_COMM", "_SYSTEMD_UNIT")
-	if pid := r["_PID"]; pid != "" {
-		program += "[" + pid + "]"
-	}
-	if name = join(" ", r["_HOSTNAME"], program); name != "" {
-		return name, detail
-	}
-	if name = r.first("tag", "_tag", "flb-key"); name == "" && !merged {
-		name = r.first("file", "filename", "path", "log_file") // common values of tail's path_key
-	}
-	if name != "" {
-		return name, detail
-	}
-	return detail, ""
+	c := entry.Clock
+	const leapYear = 2000
+	return time.Date(leapYear, time.Month(c.Month), int(c.Day), int(c.Hour), int(c.Minute), int(c.Second), 1000*int(c.Microsecond), time.UTC).UnixMicro()
 }

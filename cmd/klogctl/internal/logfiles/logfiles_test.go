@@ -11,7 +11,11 @@ import (
 
 func TestFind(t *testing.T) {
 	const pod = "pods/ops_web-0_0a1b/app/"
-	want := []Log{
+	type log struct {
+		Name  string
+		Files []string
+	}
+	want := []log{
 		{"a.0.log", []string{"a.0.log"}},
 		{"a.1.log", []string{"a.1.log"}},
 		{"c-json.log", []string{"c-json.log.10.gz", "c-json.log.2.gz", "c-json.log.1", "c-json.log"}},
@@ -20,7 +24,7 @@ func TestFind(t *testing.T) {
 		{"ops/web-0/app (restart 1)", []string{pod + "1.log"}},
 	}
 	root := t.TempDir() + "/"
-	files := []string{pod + "0.log.20260310-090000.gz", pod + "0.log.20260310-090000.tmp", ".git/index"}
+	files := []string{pod + "0.log.20260310-090000.gz", pod + "0.log.20260310-090000.tmp", ".git/index", "pod.yaml"}
 	for _, log := range want {
 		files = append(files, log.Files...)
 	}
@@ -36,20 +40,27 @@ func TestFind(t *testing.T) {
 	}
 
 	var unreadable []string
-	set := Find([]string{root, root + "a.0.log"}, func(path string, _ error) { unreadable = append(unreadable, path) })
-	for _, log := range set.Logs {
-		for i, file := range log.Files {
-			log.Files[i] = strings.TrimPrefix(file, root)
+	set := Find([]string{root, root + "a.0.log"}, Options{Watch: unwatched, Unreadable: func(path string, _ error) { unreadable = append(unreadable, path) }})
+	defer set.Close()
+	var got []log
+	for _, found := range set.Logs {
+		got = append(got, log{Name: found.Name})
+		for _, file := range found.Files {
+			got[len(got)-1].Files = append(got[len(got)-1].Files, strings.TrimPrefix(file.Path, root))
 		}
 	}
-	if diff := cmp.Diff(Set{Logs: want, Root: root}, set) + cmp.Diff([]string{root + "dangling.log"}, unreadable); diff != "" {
+	if diff := cmp.Diff(want, got) + cmp.Diff(root, set.Root) + cmp.Diff([]string{root + "dangling.log"}, unreadable); diff != "" {
 		t.Errorf("-want +got:\n%s", diff)
 	}
 }
 
 func TestCommonFolder(t *testing.T) {
-	for paths, want := range map[string]string{"": "", "a.log": "", "x/a.log": "x/", "x/y/a x/yz/b": "x/", "/x/a y/b": "", "/x/a /y/b": "/"} {
-		if got := commonFolder(strings.Fields(paths)); got != want {
+	for paths, want := range map[string]string{"": "", "a.log": "", "x/a.log stdin": "x/", "x/y/a x/yz/b": "x/", "/x/a y/b": "", "/x/a /y/b": "/"} {
+		var files []*File
+		for _, path := range strings.Fields(paths) {
+			files = append(files, &File{Path: path})
+		}
+		if got := commonFolder(files); got != want {
 			t.Errorf("commonFolder(%s) = %q, want %q", paths, got, want)
 		}
 	}

@@ -104,8 +104,8 @@ func (u *unwrapper) timestamp(line *unwrapped) bool {
 	if (stamp.Decimals == 0 || stamp.Decimals == 6) && u.journalFields(line, inner, c, false) {
 		return true
 	}
-	// Programs print milliseconds or microseconds; runtimes print nanoseconds.
-	if !u.believe(&u.proven.timestamp, stamp.Decimals > 6, c.rest()) {
+	// Most programs print milliseconds or microseconds; runtimes print nanoseconds.
+	if !startsKlog(c.rest()) && u.startsEntry(line.Text) || !u.believe(&u.proven.timestamp, stamp.Decimals > 6, c.rest()) {
 		return false
 	}
 	inner.Text = c.rest()

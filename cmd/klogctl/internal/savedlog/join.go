@@ -16,7 +16,7 @@ type joiner struct {
 
 func (j *joiner) add(line *Line) error {
 	if open := j.entries.find(line); open != nil {
-		fits := line.Rest == nil && len(open.text.head)+open.blanks+1+len(line.Text) <= maxText
+		fits := line.Rest == nil && len(open.text.Head)+open.blanks+1+len(line.Text) <= maxText
 		if fits && open.follower.Continues(line.Text) {
 			return j.extend(open, line.Text)
 		}

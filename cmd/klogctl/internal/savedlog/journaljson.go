@@ -32,6 +32,7 @@ const (
 	journalSyslogPID
 	journalPartial
 	journalLineBreak
+	journalStored // a key that the journal does not have, and a log store's copy of its entry does
 	journalFieldCount
 )
 
@@ -40,6 +41,7 @@ var journalKeys = map[string]journalField{
 	`"CONTAINER_NAME"`: journalContainer, `"SYSLOG_IDENTIFIER"`: journalIdentifier, `"_COMM"`: journalCommand, `"_SYSTEMD_UNIT"`: journalUnit,
 	`"CONTAINER_ID"`: journalContainerID, `"_PID"`: journalPID, `"SYSLOG_PID"`: journalSyslogPID,
 	`"CONTAINER_PARTIAL_MESSAGE"`: journalPartial, `"_LINE_BREAK"`: journalLineBreak,
+	`"klog_format"`: journalStored, `"@timestamp"`: journalStored, `"date"`: journalStored, `"_time"`: journalStored,
 }
 
 // journalJSON takes off the envelope of `journalctl -o json`.
@@ -79,7 +81,8 @@ func (e *journalEntry) read(text []byte) bool {
 			e.fields[field] = member.Value
 		}
 	}
-	return object.Complete() && (e.fields[journalCursor] != nil || e.fields[journalTime] != nil || e.fields[journalPID] != nil)
+	return object.Complete() && e.fields[journalStored] == nil &&
+		(e.fields[journalCursor] != nil || e.fields[journalTime] != nil || e.fields[journalPID] != nil)
 }
 
 // name is the "node-a kubelet[900]" that journalctl prints in its other formats.

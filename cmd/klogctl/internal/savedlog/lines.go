@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 
+	"github.com/fluentbitklog/fluent-bit-klog/cmd/klogctl/internal/spool"
 	"github.com/fluentbitklog/fluent-bit-klog/internal/envelope"
 	"github.com/fluentbitklog/fluent-bit-klog/internal/scan"
 )
@@ -21,9 +22,9 @@ type lineReader struct {
 	number  int
 
 	buffer     []byte
-	start, end int   // of what is not yet returned
-	cr         int   // the first CR from start on, or end; stale if less than start
-	long       spool // the start of a line that is longer than the buffer
+	start, end int         // of what is not yet returned
+	cr         int         // the first CR from start on, or end; stale if less than start
+	long       spool.Spool // the start of a line that is longer than the buffer
 
 	afterCR bool // the last line ended in a CR, which may be half of a CRLF
 	sawLF   bool
@@ -32,14 +33,14 @@ type lineReader struct {
 
 func newLineReader(input io.Reader) *lineReader {
 	// The limit leaves room for a JSON envelope around the longest text that is parsed.
-	return &lineReader{input: input, buffer: make([]byte, readSize), long: spool{limit: 2 * maxText}}
+	return &lineReader{input: input, buffer: make([]byte, readSize), long: spool.Spool{Limit: 2 * maxText}}
 }
 
 // next returns the next line without its line end, and what of it is not in
 // memory. An error is the spool's; err reports why the input ended.
 func (r *lineReader) next() (text []byte, rest io.Reader, ok bool, err error) {
-	if len(r.long.head) > 0 {
-		r.long.reset()
+	if len(r.long.Head) > 0 {
+		r.long.Reset()
 	}
 	end := r.lineEnd()
 	for ; end < 0 && r.readErr == nil; end = r.lineEnd() {
@@ -48,15 +49,15 @@ func (r *lineReader) next() (text []byte, rest io.Reader, ok bool, err error) {
 		}
 	}
 	if end < 0 {
-		if end = r.end; r.start == end && len(r.long.head) == 0 {
+		if end = r.end; r.start == end && len(r.long.Head) == 0 {
 			return nil, nil, false, nil
 		}
 	}
 	text, r.start = trimLineEnd(r.buffer[r.start:end]), min(end+1, r.end)
 	r.number++
-	if len(r.long.head) > 0 {
+	if len(r.long.Head) > 0 {
 		_, err = r.long.Write(text)
-		text, rest = r.long.head, r.long.rest()
+		text, rest = r.long.Head, r.long.Rest()
 	}
 	if scan.HasPrefix(text, byteOrderMark) { // concatenated files have several
 		text = text[len(byteOrderMark):]
@@ -100,7 +101,7 @@ func (r *lineReader) index(from, to int, c byte) int {
 }
 
 func (r *lineReader) inCRILine() bool {
-	start := r.long.head
+	start := r.long.Head
 	if len(start) == 0 {
 		start = r.buffer[r.start:r.cr]
 	}

@@ -65,7 +65,8 @@ func TestPastedLines(t *testing.T) {
 		strings.ReplaceAll(ok, " ", "\u00a0"):                {Text: ok},
 		strings.ReplaceAll(ok, "  ", " \u00a0"):              {Text: ok},
 		"> " + ok + "\u00a0!":                                {Text: ok + "\u00a0!"},
-		"2026-03-10T09:00:00.123456789Z  INFO    lease lost": {Text: "2026-03-10T09:00:00.123456789Z\tINFO\tlease lost"},
+		"2026-03-10T09:00:00.123456789Z  INFO    lease lost": {Text: "2026-03-10T09:00:00.123456789Z  INFO    lease lost"},
+		"2026-03-10 17:00:00 2026/03/10 09:00:00 [INFO] x":   {Text: "2026/03/10 09:00:00 [INFO] x", Time: "2026-03-10T17:00:00"},
 	} {
 		t.Run(line, func(t *testing.T) { check(t, read(t, line, false), []got{want}) })
 	}

@@ -4,6 +4,7 @@ import (
 	"container/list"
 	"io"
 
+	"github.com/fluentbitklog/fluent-bit-klog/cmd/klogctl/internal/spool"
 	"github.com/fluentbitklog/fluent-bit-klog/parser"
 )
 
@@ -18,7 +19,7 @@ type streamKey struct{ source, output string }
 // unfinished is a line, or an entry of several lines, that waits for its next part.
 type unfinished struct {
 	first Line // without its text
-	text  spool
+	text  spool.Spool
 	place *list.Element
 
 	doubtful bool            // a line: see unwrapped.doubtful
@@ -44,7 +45,7 @@ func (p *pendingLines) find(line *Line) *unfinished {
 // begin adds an empty line with the envelope of first.
 func (p *pendingLines) begin(first *Line) *unfinished {
 	key := streamKey{first.Source, first.Output}
-	u := &unfinished{first: *first, text: spool{limit: maxText + 1}, place: p.byAge.PushBack(key)}
+	u := &unfinished{first: *first, text: spool.Spool{Limit: maxText + 1}, place: p.byAge.PushBack(key)}
 	u.first.Text, u.first.Rest = nil, nil
 	if p.byStream == nil {
 		p.byStream = map[streamKey]*unfinished{}
@@ -54,21 +55,21 @@ func (p *pendingLines) begin(first *Line) *unfinished {
 }
 
 func (p *pendingLines) extend(u *unfinished, text []byte, rest io.Reader) error {
-	before := len(u.text.head)
+	before := len(u.text.Head)
 	_, err := u.text.Write(text)
 	if err == nil && rest != nil {
 		_, err = io.Copy(&u.text, rest)
 	}
-	p.bytes += len(u.text.head) - before
+	p.bytes += len(u.text.Head) - before
 	p.byAge.MoveToBack(u.place)
 	return err
 }
 
 func (p *pendingLines) release(u *unfinished, emit func(*Line) error) error {
 	delete(p.byStream, p.byAge.Remove(u.place).(streamKey))
-	p.bytes -= len(u.text.head)
-	defer u.text.reset()
-	u.first.Text, u.first.Rest = u.text.head, u.text.rest()
+	p.bytes -= len(u.text.Head)
+	defer u.text.Reset()
+	u.first.Text, u.first.Rest = u.text.Head, u.text.Rest()
 	return emit(&u.first)
 }
 
@@ -92,6 +93,6 @@ func (p *pendingLines) releaseDownTo(count int, emit func(*Line) error) error {
 // discard closes the temporary files of lines that an error left behind.
 func (p *pendingLines) discard() {
 	for _, u := range p.byStream {
-		u.text.reset()
+		u.text.Reset()
 	}
 }

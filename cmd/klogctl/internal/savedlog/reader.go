@@ -1,5 +1,5 @@
-// Package savedlog reads logs as people save them: compressed, re-encoded, and
-// wrapped in the envelopes of container runtimes, kubectl and journalctl.
+// Package savedlog reads logs as people save them: wrapped in the envelopes of
+// container runtimes, kubectl and journalctl, or pasted from a viewer.
 package savedlog
 
 import (
@@ -7,6 +7,8 @@ import (
 	"errors"
 	"io"
 	"time"
+
+	"github.com/fluentbitklog/fluent-bit-klog/parser"
 )
 
 // Line is one line of a program's output. Its Text and Rest are valid only
@@ -36,6 +38,8 @@ type Options struct {
 	Origin Origin
 	// Join joins continuations to their entry.
 	Join bool
+	// Formats are those whose entries are joined, beside klog's.
+	Formats parser.Formats
 }
 
 // maxText is the longest text that the filter parses. A Line's Text is at most
@@ -46,13 +50,9 @@ const maxText = 4 << 20
 // line is whole. If the input breaks off, all that came before is still emitted.
 // An error from emit ends the reading and is returned.
 func Read(input io.Reader, options Options, emit func(*Line) error) error {
-	decoded, err := decode(input)
-	if err != nil {
-		return err
-	}
-	r := &reader{lines: newLineReader(decoded), unwrapper: newUnwrapper(options), emit: emit}
+	r := &reader{lines: newLineReader(input), unwrapper: newUnwrapper(options), emit: emit}
 	if options.Join {
-		r.joiner = &joiner{emit: r.deliver}
+		r.joiner = &joiner{parser: parser.Parser{Formats: options.Formats}, emit: r.deliver}
 	}
 	defer r.close()
 	for {
@@ -141,6 +141,6 @@ func (r *reader) finish() error {
 }
 
 func (r *reader) close() {
-	r.lines.long.reset()
+	r.lines.long.Reset()
 	r.partials.discard()
 }

@@ -1,8 +1,6 @@
 package savedlog
 
 import (
-	"bytes"
-	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
@@ -10,44 +8,20 @@ import (
 	"strings"
 	"testing"
 	"testing/iotest"
-
-	"golang.org/x/text/encoding/unicode"
 )
 
 const cri = "2026-03-10T09:00:00Z "
 
-func zip(t *testing.T, text string) string {
-	var zipped bytes.Buffer
-	w := gzip.NewWriter(&zipped)
-	if _, err := io.WriteString(w, text); err != nil || w.Close() != nil {
-		t.Fatal("cannot compress", err)
-	}
-	return zipped.String()
-}
-
-func utf16(t *testing.T, order unicode.Endianness, text string) string {
-	encoded, err := unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(text)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return encoded
-}
-
-func TestEncodings(t *testing.T) {
+func TestLineEnds(t *testing.T) {
 	want := []string{header + "15µs 😀", "second"}
 	unix, windows := strings.Join(want, "\n")+"\n", strings.Join(want, "\r\n")+"\r\n"
 	for name, input := range map[string]string{
-		"no last newline":   strings.TrimSpace(unix),
-		"CRLF":              windows,
-		"CR":                strings.Join(want, "\r") + "\r",
-		"CR CR LF":          strings.Join(want, "\r\r\n"),
-		"empty lines":       "\n" + strings.Join(want, "\n\r\n\n"),
-		"byte-order marks":  "\ufeff" + want[0] + "\n\ufeff" + want[1],
-		"UTF-16LE":          utf16(t, unicode.LittleEndian, windows),
-		"UTF-16BE":          utf16(t, unicode.BigEndian, windows),
-		"gzip":              zip(t, unix),
-		"gzip of two parts": zip(t, unix[:9]) + zip(t, unix[9:]),
-		"gzip of UTF-16":    zip(t, utf16(t, unicode.LittleEndian, windows)),
+		"no last newline":  strings.TrimSpace(unix),
+		"CRLF":             windows,
+		"CR":               strings.Join(want, "\r") + "\r",
+		"CR CR LF":         strings.Join(want, "\r\r\n"),
+		"empty lines":      "\n" + strings.Join(want, "\n\r\n\n"),
+		"byte-order marks": "\ufeff" + want[0] + "\n\ufeff" + want[1],
 	} {
 		t.Run(name, func(t *testing.T) {
 			check(t, texts(read(t, input, false)), want)
@@ -62,24 +36,9 @@ func TestEncodings(t *testing.T) {
 
 func TestBrokenInputKeepsWhatCameBefore(t *testing.T) {
 	text := cri + "stderr F one\n" + cri + "stderr P two\n" + "thr"
-	zipped := zip(t, text)
-	for wantErr, input := range map[string]io.Reader{
-		"damaged gzip data: unexpected EOF": strings.NewReader(zipped[:len(zipped)-6]),
-		"disk on fire":                      io.MultiReader(strings.NewReader(text), iotest.ErrReader(errors.New("disk on fire"))),
-	} {
-		lines, err := tryRead(t, input, false)
-		check(t, fmt.Sprint(err), wantErr)
-		check(t, texts(lines), []string{"one", "thr", "two"})
-	}
-}
-
-func TestArchivesAreNamedNotMisread(t *testing.T) {
-	tar := strings.Repeat("\x00", 257) + "ustar\x0000"
-	for input, want := range map[string]string{"\x28\xb5\x2f\xfd...": "zstd", "BZh91AY&SY...": "bzip2", "PK\x03\x04...": "zip", tar: "tar", zip(t, tar): "tar", "\x1f\x8b": "gzip"} {
-		if lines, err := tryRead(t, strings.NewReader(input), false); len(lines) > 0 || !strings.Contains(fmt.Sprint(err), want) {
-			t.Errorf("%s: got %d lines and error %v", want, len(lines), err)
-		}
-	}
+	lines, err := tryRead(t, io.MultiReader(strings.NewReader(text), iotest.ErrReader(errors.New("disk on fire"))), false)
+	check(t, fmt.Sprint(err), "disk on fire")
+	check(t, texts(lines), []string{"one", "thr", "two"})
 }
 
 func TestPartialLines(t *testing.T) {
@@ -185,9 +144,8 @@ func FuzzRead(f *testing.F) {
 		f.Add(seed, true)
 	}
 	f.Fuzz(func(t *testing.T, input string, join bool) {
-		// The first line keeps the input from being taken for gzip or an archive.
-		lines, err := tryRead(t, io.MultiReader(strings.NewReader("first\n"), strings.NewReader(input)), join)
-		if err != nil || len(lines) > strings.Count(input, "\n")+strings.Count(input, "\r")+2 {
+		lines, err := tryRead(t, strings.NewReader(input), join)
+		if err != nil || len(lines) > strings.Count(input, "\n")+strings.Count(input, "\r")+1 {
 			t.Errorf("%d lines, error %v", len(lines), err)
 		}
 	})

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"regexp"
 
-	"github.com/fluentbitklog/fluent-bit-klog/internal/envelope"
 	"github.com/fluentbitklog/fluent-bit-klog/internal/scan"
 )
 
@@ -13,10 +12,7 @@ const (
 	noBreakSpace = "\u00a0"
 )
 
-var (
-	endOfHeader  = regexp.MustCompile(`:\d+\] `)
-	expandedTabs = regexp.MustCompile(`  +`)
-)
+var endOfHeader = regexp.MustCompile(`:\d+\] `)
 
 // tidier undoes what terminals and web pages do to text. Its result lasts until its next call.
 type tidier struct{ uncoloured []byte }
@@ -47,16 +43,6 @@ func withPlainSpaces(text []byte) []byte {
 		return text
 	}
 	return bytes.ReplaceAll(text, []byte(noBreakSpace), []byte(" "))
-}
-
-// withTabs gives a line of zap's console format the tabs that a terminal has turned into spaces.
-func (u *unwrapper) withTabs(text []byte) []byte {
-	if stamp := envelope.ReadStamp(text); stamp.Zoned && scan.HasPrefix(text[stamp.Length:], "  ") {
-		if tabbed := expandedTabs.ReplaceAll(text, []byte("\t")); u.startsEntry(tabbed) {
-			return tabbed
-		}
-	}
-	return text
 }
 
 // openBlocks are the sources that are inside a `key=<` block. There an indented

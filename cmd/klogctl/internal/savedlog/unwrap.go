@@ -40,7 +40,7 @@ type unwrapper struct {
 }
 
 func newUnwrapper(options Options) unwrapper {
-	return unwrapper{now: options.Now, blocks: openBlocks{}, runtime: envelope.Reader{Lenient: true}, file: &options.Origin, section: source{origin: &options.Origin}}
+	return unwrapper{now: options.Now, blocks: openBlocks{}, parser: parser.Parser{Formats: parser.AllFormats}, runtime: envelope.Reader{Lenient: true}, file: &options.Origin, section: source{origin: &options.Origin}}
 }
 
 // provenForms are the doubtful envelopes that an entry has followed since the last line with none.
@@ -61,7 +61,7 @@ func (u *unwrapper) startsEntry(text []byte) bool {
 	if startsKlog(text) {
 		return true
 	}
-	_, ok := u.parser.ParseForeign(text)
+	_, ok := u.parser.Parse(text)
 	return ok
 }
 
@@ -90,7 +90,7 @@ func (u *unwrapper) unwrap(line *unwrapped) bool {
 	case indent > 0 && u.journalContinuation(line, indent):
 	case u.proven.bare && len(u.proven.prefixes) == 0 && u.blocks.holds(line.Source, line.Text):
 	default:
-		if line.Text = u.withTabs(withPlainSpaces(line.Text)); isAllBlank(line.Text) && len(u.blocks) == 0 {
+		if line.Text = withPlainSpaces(line.Text); isAllBlank(line.Text) && len(u.blocks) == 0 {
 			return line.Rest != nil
 		}
 		if !u.sectionMark(line) && !u.knownEnvelopes(line) {

@@ -1,0 +1,216 @@
+package export
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+
+	"github.com/fluentbitklog/fluent-bit-klog/internal/scan"
+)
+
+// maxRecord bounds the memory that one value of a document takes.
+const maxRecord = 64 << 20
+
+var errLongRecord = fmt.Errorf("a record is longer than %d MiB", maxRecord>>20)
+
+// window counts the lines of what a decoder has taken, and bounds what it reads ahead.
+type window struct {
+	input  io.Reader
+	ahead  bytes.Buffer
+	offset int64
+	line   int
+}
+
+func (w *window) Read(p []byte) (int, error) {
+	if w.ahead.Len() > maxRecord {
+		return 0, errLongRecord
+	}
+	n, err := w.input.Read(p[:min(len(p), 1<<20)])
+	w.ahead.Write(p[:n])
+	return n, err
+}
+
+func (w *window) lineAt(offset int64) int {
+	w.line += bytes.Count(w.ahead.Next(int(offset-w.offset)), []byte("\n"))
+	w.offset = offset
+	return w.line
+}
+
+// responseKeys lead to the records in a response of Elasticsearch or OpenSearch, of Kibana's inspector, or of Loki.
+var responseKeys = []string{"hits", "responses", "rawResponse", "data", "result", "values"}
+
+const maxResponseDepth = 6
+
+// walker finds the records in a JSON document, with one at a time in memory.
+type walker struct {
+	*json.Decoder
+	window *window
+	raw    json.RawMessage
+	found  func(object []byte, line int) error
+
+	isResponse    bool
+	listed        bool   // the top-level value at hand has a list of records
+	labels        []byte // of Loki's stream at hand
+	matches, hits int64
+}
+
+func newWalker(input io.Reader, firstLine int) *walker {
+	w := &window{input: input, line: firstLine}
+	return &walker{Decoder: json.NewDecoder(w), window: w}
+}
+
+var errDecided = errors.New("the first record decides")
+
+// isJSONDocument reports whether input starts with a store's response, or with records that are not one to a line.
+func (r *Reader) isJSONDocument(input io.Reader) (is bool) {
+	w := newWalker(input, 1)
+	w.found = func(object []byte, line int) error {
+		record := r.decoder.decode(object)
+		is = record != nil && r.decoder.isStored(record) && (w.listed || w.line() > line)
+		if w.listed && !is && !w.isResponse {
+			return nil // an export may well start with a line that is in no known format
+		}
+		return errDecided
+	}
+	_ = w.value("", 0) // what is not JSON is read as lines
+	return is || w.isResponse
+}
+
+func (r *Reader) readJSON(input io.Reader, firstLine int) error {
+	w := newWalker(input, firstLine)
+	w.found = func(object []byte, line int) error {
+		if record := r.decoder.decode(object); record != nil {
+			return r.hold(record, object, line)
+		}
+		return nil
+	}
+	var err error
+	for err == nil && w.More() {
+		err = w.value("", 0)
+	}
+	if err == nil {
+		if _, err = w.Token(); errors.Is(err, io.EOF) {
+			err = nil
+		}
+	}
+	r.hits, r.matches = r.hits+w.hits, max(r.matches, w.matches)
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return fmt.Errorf("the JSON is cut short after line %d", w.line())
+	} else if err != nil {
+		return fmt.Errorf("the JSON after line %d: %w", w.line(), err)
+	}
+	return nil
+}
+
+func (w *walker) line() int { return w.window.lineAt(w.InputOffset()) }
+
+// next reads a whole value into raw, and returns the line on which it starts.
+func (w *walker) next() (line int, err error) {
+	err = w.Decode(&w.raw)
+	return w.line() - bytes.Count(w.raw, []byte("\n")), err
+}
+
+// value reads what stands under a key of a response; the key is empty for the document itself.
+func (w *walker) value(key string, depth int) error {
+	token, err := w.Token()
+	switch {
+	case err != nil:
+		return err
+	case token == json.Delim('{'):
+		return w.object(key, depth)
+	case token != json.Delim('[') && depth == 0:
+		return errors.New("want an object or an array")
+	case token != json.Delim('['):
+		return nil
+	}
+	for err == nil && w.More() {
+		err = w.element(key, depth)
+	}
+	if err == nil {
+		_, err = w.Token()
+	}
+	return err
+}
+
+func (w *walker) element(key string, depth int) error {
+	if (key == "result" || key == "responses") && depth < maxResponseDepth {
+		return w.value(key, depth+1)
+	}
+	line, err := w.next()
+	if err != nil {
+		return err
+	}
+	switch key {
+	case "values":
+		return w.lokiEntry(line)
+	case "hits":
+		w.hits++
+	}
+	w.listed = true
+	return w.found(w.raw, line)
+}
+
+// lokiEntry turns ["NANOSECONDS", "LINE"] into the object that logcli prints.
+// https://grafana.com/docs/loki/latest/reference/loki-http-api/#query-logs-within-a-range-of-time
+func (w *walker) lokiEntry(line int) error {
+	var entry []json.RawMessage
+	if w.labels == nil || json.Unmarshal(w.raw, &entry) != nil || len(entry) < 2 {
+		return nil //nolint:nilerr // the values of a metric are no records
+	}
+	w.listed = true
+	return w.found(fmt.Appendf(nil, `{"labels":%s,"timestamp":%s,"line":%s}`, w.labels, entry[0], entry[1]), line)
+}
+
+// object reads a response, a part of one, or a record.
+func (w *walker) object(parent string, depth int) error {
+	line, record := w.line(), []byte("{")
+	w.labels, w.listed = nil, w.listed && depth > 0
+	for w.More() {
+		token, err := w.Token()
+		if err != nil {
+			return err
+		}
+		key, _ := token.(string)
+		w.isResponse = w.isResponse || parent == "hits" && (key == "hits" || key == "total") || parent == "data" && key == "resultType"
+		if slices.Contains(responseKeys, key) && depth < maxResponseDepth {
+			err = w.value(key, depth+1)
+		} else if _, err = w.next(); err == nil && depth == 0 {
+			record = append(appendMember(record, key), w.raw...)
+		}
+		switch {
+		case err != nil:
+			return err
+		case len(record) > maxRecord:
+			return errLongRecord
+		case key == "stream":
+			w.labels = bytes.Clone(w.raw)
+		case key == "total" && parent == "hits":
+			w.matches = max(w.matches, total(w.raw))
+		}
+	}
+	if _, err := w.Token(); err != nil || depth > 0 || w.listed || w.isResponse {
+		return err
+	}
+	return w.found(append(record, '}'), line)
+}
+
+// appendMember appends a key to an open object. Go's quoting will do, as scan reads it.
+func appendMember(object []byte, key string) []byte {
+	if len(object) > 1 {
+		object = append(object, ',')
+	}
+	return append(strconv.AppendQuote(object, key), ':')
+}
+
+// total reads the number of matches, which is in an object since Elasticsearch 7.
+func total(raw []byte) int64 {
+	var count struct{ Value int64 }
+	if json.Unmarshal(raw, &count) != nil {
+		count.Value, _ = scan.ParseDigits(raw)
+	}
+	return count.Value
+}

@@ -1,0 +1,86 @@
+package logfiles
+
+import (
+	"fmt"
+	"io"
+)
+
+// The limits on what one file on disk may unpack to. Logs shrink to a tenth or a hundredth; only a crafted file does better.
+const (
+	maxDepth    = 8 // archives and compressions, one inside the other
+	maxMembers  = 500_000
+	maxUnpacked = 64 << 30
+	maxRatio    = 1000
+	// ratioFrom spares small files, which can be very repetitive.
+	ratioFrom = 512 << 20
+)
+
+// limitError stops the unpacking of a whole file.
+type limitError struct{ error }
+
+func pastLimit(format string, args ...any) error {
+	return limitError{fmt.Errorf(format+", which is the limit: unpack the logs that matter yourself", args...)}
+}
+
+var (
+	errTooDeep  = pastLimit("more than %d archives and compressions inside each other", maxDepth)
+	errTooMany  = pastLimit("more than %d files", maxMembers)
+	errTooLarge = pastLimit("unpacks to more than %d GiB", maxUnpacked>>30)
+	errTooDense = pastLimit("unpacks to more than %d times its size", maxRatio)
+)
+
+// budget holds one stored file to the limits.
+type budget struct {
+	size, stored int64 // as the file system says, and as read so far
+	// What decompressors give and what archives give are counted apart, since most bytes are both.
+	uncompressed, extracted int64
+	members                 int
+}
+
+func (b *budget) check() error {
+	switch unpacked := max(b.uncompressed, b.extracted); {
+	case b.members > maxMembers:
+		return errTooMany
+	case unpacked > maxUnpacked:
+		return errTooLarge
+	case unpacked > ratioFrom && unpacked > maxRatio*max(b.size, b.stored):
+		return errTooDense
+	}
+	return nil
+}
+
+// admit counts a member of an archive. One that says it is too large is refused unread.
+func (b *budget) admit(name string, size int64) error {
+	b.members++
+	b.extracted += int64(len(name))
+	if size < 0 || size > maxUnpacked-b.extracted {
+		return errTooLarge
+	}
+	if b.size > 0 && size > max(ratioFrom, maxRatio*b.size) {
+		return errTooDense
+	}
+	return b.check()
+}
+
+func (b *budget) countStored(input io.Reader) io.Reader { return counter{input, b, &b.stored} }
+
+func (b *budget) countUncompressed(input io.Reader) io.Reader {
+	return counter{input, b, &b.uncompressed}
+}
+
+func (b *budget) countExtracted(input io.Reader) io.Reader { return counter{input, b, &b.extracted} }
+
+type counter struct {
+	input  io.Reader
+	budget *budget
+	count  *int64
+}
+
+func (c counter) Read(p []byte) (int, error) {
+	if err := c.budget.check(); err != nil {
+		return 0, err
+	}
+	n, err := c.input.Read(p)
+	*c.count += int64(n)
+	return n, err
+}
