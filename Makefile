@@ -58,7 +58,7 @@ fuzz: ## Run every fuzz target whose name matches FUZZ, for FUZZTIME each
 		done; \
 	done; [ -n "$$found" ] || { echo 'no fuzz target matches $(FUZZ)' >&2; exit 1; }
 
-bench: build ## Compare CPU and memory with Fluent Bit's own filters (needs Fluent Bit)
+bench: build ## Compare CPU and memory with peers and with the release; BENCHFLAGS=-h lists the choices
 	go run ./test/bench $(BENCHFLAGS)
 
 soak: build ## Run the long forms of the end-to-end tests (needs Fluent Bit)

@@ -2,88 +2,156 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"io/fs"
+	"log"
 	"os"
 	"path/filepath"
+	"regexp"
+	"runtime"
 	"slices"
+	"strconv"
 	"strings"
-	"text/tabwriter"
+	"sync"
 )
 
-// longestRepeated is the most lines at a steady rate that are run more than once.
-const longestRepeated = 30 * steadyPerSecond
+// checkedLines is how much of a workload a contender's output is checked on.
+const checkedLines = 2000
 
-// compare runs a workload's contenders in turn, round after round.
-func (b *bench) compare(w workload) error {
-	w.file = cmp.Or(w.file, "input.log")
-	for _, c := range w.contenders {
-		if err := b.verify(w.seenBy(c), c); err != nil {
-			return fmt.Errorf("%s: %w", c.name, err)
-		}
-	}
-	rounds := b.rounds
-	if w.delivery == steadyRate && w.lines > longestRepeated {
-		rounds = 1
-	}
-	for i, c := range w.contenders {
-		if i == 0 || c.line != nil {
-			if err := b.prepareInput(w.seenBy(c)); err != nil {
-				return err
-			}
-			defer os.Remove(filepath.Join(b.dir, w.seenBy(c).file))
-		}
-	}
-
-	cpu, memory := make([][]float64, len(w.contenders)), make([][]float64, len(w.contenders))
-	for range rounds {
-		for i, c := range w.contenders {
-			used, _, err := b.runFluentBit(w.seenBy(c), c, "Name null")
-			if err != nil {
-				return fmt.Errorf("%s: %w", c.name, err)
-			}
-			cpu[i], memory[i] = append(cpu[i], used.cpuSeconds), append(memory[i], used.peakMB)
-		}
-	}
-
-	fmt.Printf("\n%s: %s (%d lines)\n", w.name, w.title, w.lines)
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', tabwriter.AlignRight)
-	fmt.Fprintln(table, "filter\tCPU s\trange\tadded s\tadded ns/record\ttimes ours\tpeak MB\tadded MB\t")
-	added := func(i int) float64 { return median(cpu[i]) - median(cpu[0]) }
-	for i, c := range w.contenders {
-		ratio := "-"
-		if i > 1 && !w.notKlog && added(1) > 0 { // on other logs ours is within the noise
-			ratio = fmt.Sprintf("%.1f", added(i)/added(1))
-		}
-		fmt.Fprintf(table, "%s\t%.2f\t%.2f-%.2f\t%.2f\t%.0f\t%s\t%.0f\t%.0f\t\n", c.name, median(cpu[i]), slices.Min(cpu[i]), slices.Max(cpu[i]),
-			added(i), added(i)*1e9/float64(w.lines), ratio, median(memory[i]), median(memory[i])-median(memory[0]))
-	}
-	return table.Flush()
+// entrant is a contender in its own folder, with what it has used in each round.
+type entrant struct {
+	contender
+	dir         string
+	cpu, memory []float64
 }
 
-// verify runs a contender on a few lines, so that a filter that does nothing
-// or loses records cannot pass for a fast one.
-func (b *bench) verify(w workload, c contender) error {
-	w.lines = 1000
-	if err := b.prepareInput(w); err != nil {
+// compare checks a workload's contenders, runs them in turn, round after round,
+// and prints their rows. One that fails its check has no row.
+func (b *bench) compare(w workload) error {
+	dir := filepath.Join(b.dir, w.name)
+	defer os.RemoveAll(dir)
+	var entrants []*entrant
+	for i, c := range w.contenders {
+		if c.absent != "" {
+			log.Printf("%s: left out %s", w.name, c.absent)
+		} else {
+			entrants = append(entrants, &entrant{contender: c, dir: filepath.Join(dir, strconv.Itoa(i))})
+		}
+	}
+
+	failures := make([]error, len(entrants))
+	var checks sync.WaitGroup
+	for i, e := range entrants {
+		checks.Go(func() {
+			if err := b.check(w, e); err != nil {
+				failures[i], entrants[i] = fmt.Errorf("%s: %w", e.name, err), nil
+			}
+		})
+	}
+	checks.Wait()
+	if entrants[0] == nil { // the others are measured against it
+		return failures[0]
+	}
+	entrants = slices.DeleteFunc(entrants, func(e *entrant) bool { return e == nil })
+
+	if err := writeInputs(w, entrants); err != nil {
 		return err
 	}
-	_, out, err := b.runFluentBit(w, c, "Name stdout\nFormat json_lines")
+	for range cmp.Or(w.rounds, b.rounds) {
+		for _, e := range entrants {
+			used, err := b.runOnce(w, e, nil)
+			if err != nil {
+				return fmt.Errorf("%s: %w", e.name, err)
+			}
+			e.cpu, e.memory = append(e.cpu, used.cpuSeconds), append(e.memory, used.peakMB)
+		}
+	}
+	printRows(w, entrants)
+	return errors.Join(failures...)
+}
+
+// check runs a contender on a few lines, so that one that does nothing or loses
+// records cannot pass for a fast one.
+func (b *bench) check(w workload, e *entrant) error {
+	files, err := fs.Sub(support, "support")
 	if err != nil {
 		return err
 	}
-	if records := strings.Count(out, "\n"); records != w.lines {
+	w.lines, w.json = checkedLines, true
+	if err := errors.Join(os.CopyFS(e.dir, files), writeInputs(w, []*entrant{e})); err != nil {
+		return err
+	}
+	var printed strings.Builder
+	if _, err := b.runOnce(w, e, &printed); err != nil {
+		return err
+	}
+	out := printed.String()
+	if records := strings.Count(out, "\n"); e.command == nil && records != w.lines {
 		return fmt.Errorf("%d of %d records came out", records, w.lines)
 	}
-	if c.proof != "" && strings.Contains(out, c.proof) == w.notKlog {
-		return fmt.Errorf("the filter did the wrong thing: %.300s", out)
-	}
-	if w.before != "" && !strings.Contains(out, `"tier":"control-plane"`) {
-		return fmt.Errorf("the records have no Kubernetes metadata: %.300s", out)
+	for _, proof := range e.proofs {
+		if text, unwanted := strings.CutPrefix(proof, "!"); strings.Contains(out, text) == unwanted {
+			return fmt.Errorf("its output does not show %s: %.600s", proof, out)
+		}
 	}
 	return nil
+}
+
+// writeInputs gives each entrant the workload's file, unless that is fed as it runs.
+func writeInputs(w workload, entrants []*entrant) error {
+	if w.delivery != wholeFile {
+		return nil
+	}
+	for i, e := range entrants {
+		path := filepath.Join(e.dir, podLog)
+		err := os.RemoveAll(path)
+		switch {
+		case err != nil:
+		case i == 0 || e.line != nil:
+			err = appendLines(path, w.lineOf(e.contender), 0, w.lines)
+		default:
+			err = os.Link(filepath.Join(entrants[0].dir, podLog), path)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+const tableHead = `| Workload | Contender | CPU, s | Range | Times the first | Adds, ns a line | Peak MB |
+|---|---|--:|--:|--:|--:|--:|
+`
+
+func printRows(w workload, entrants []*entrant) {
+	title := fmt.Sprintf("`%s`: %s, %d lines", w.name, w.title, w.lines)
+	first := median(entrants[0].cpu)
+	for i, e := range entrants {
+		cpu, added := median(e.cpu), ""
+		if i > 0 && e.command == nil {
+			added = fmt.Sprintf("%.0f", (cpu-first)*1e9/float64(w.lines))
+		}
+		fmt.Printf("| %s | %s | %.2f | %.2f–%.2f | %.2f | %s | %.0f |\n",
+			title, e.name, cpu, slices.Min(e.cpu), slices.Max(e.cpu), cpu/first, added, median(e.memory))
+		title = ""
+	}
 }
 
 func median(values []float64) float64 {
 	sorted := slices.Sorted(slices.Values(values))
 	return (sorted[len(sorted)/2] + sorted[(len(sorted)-1)/2]) / 2
+}
+
+var processorPattern = regexp.MustCompile(`model name\s*: (.*)`)
+
+// machine returns the sentence that goes above the table.
+func (b *bench) machine() string {
+	processor := runtime.GOARCH
+	info, _ := os.ReadFile("/proc/cpuinfo") // Arm's has no model name either.
+	if match := processorPattern.FindSubmatch(info); match != nil {
+		processor = string(match[1])
+	}
+	return fmt.Sprintf("Fluent Bit %s and %s on %d cores (%s); medians of %d rounds.",
+		cmp.Or(b.host.Version, "absent"), runtime.Version(), runtime.NumCPU(), processor, b.rounds)
 }

@@ -1,88 +1,105 @@
-// Command bench measures the filter beside Fluent Bit's own, in one real Fluent
-// Bit. Run it from the root of the checkout, with `make bench`.
+// Command bench measures the filter and klogctl beside their peers and beside
+// another revision, and prints the table in docs/performance.md. Run it from the
+// root of the checkout, with `make bench`.
 package main
 
 import (
 	"errors"
 	"flag"
 	"fmt"
+	"log"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
-	"regexp"
-	"runtime"
+	"slices"
+	"strings"
 
 	"github.com/fluentbitklog/fluent-bit-klog/test/fluentbit"
 )
 
+// usual are the workloads that run unless others are named.
+const usual = "pipeline,text,json,zap,other,memory,timeline,enrich"
+
 // bench is one run of the program.
 type bench struct {
-	host    fluentbit.Host
-	library string
-	dir     string // for inputs and configurations
-	lines   int
-	rounds  int
-	logs    corpus
+	host      fluentbit.Host
+	ours      build
+	other     build  // of -against; its dir is "" if there is none
+	dir       string // for inputs and configurations
+	apiServer string // the URL of a stand-in that knows no pod
+	lines     int
+	rounds    int
+	logs      corpus
 }
 
 func main() {
+	log.SetFlags(0)
+	log.SetPrefix("bench: ")
 	var b bench
-	flag.IntVar(&b.lines, "lines", 1_000_000, "lines in a workload")
-	flag.IntVar(&b.rounds, "rounds", 3, "runs of each filter; the median is reported")
-	only := flag.String("only", "", "run only the sections whose name matches this `regexp`")
+	flag.IntVar(&b.lines, "lines", 1_000_000, "lines in the text workload; the others are in proportion")
+	flag.IntVar(&b.rounds, "rounds", 3, "runs of each contender; the median is reported")
+	only := flag.String("only", usual, "the `workloads` to run, with commas between, or all")
+	against := flag.String("against", "4f2bfd2", "the git `revision` to measure too, a folder with its build, or nothing")
 	flag.Parse()
-	if err := b.run(*only); err != nil {
-		fmt.Fprintln(os.Stderr, "bench:", err)
-		os.Exit(1)
+	if err := b.run(strings.Split(*only, ","), *against); err != nil {
+		log.Fatal(err)
 	}
 }
 
-func (b *bench) run(only string) error {
-	wanted, err := regexp.Compile(only)
-	if err != nil {
-		return err
-	}
-	if b.lines < 1000 || b.rounds < 1 {
-		return errors.New("use at least 1000 lines and one round")
+func (b *bench) run(names []string, against string) (err error) {
+	if b.lines < 10_000 || b.rounds < 1 || flag.NArg() > 0 {
+		return errors.New("use at least 10000 lines and one round, and no arguments but flags")
 	}
 	hosts, err := fluentbit.Find()
 	if err != nil {
 		return err
 	}
-	if len(hosts) == 0 {
-		return errors.New("put fluent-bit on PATH or set FLUENT_BIT")
+	if len(hosts) > 0 {
+		b.host = hosts[0]
 	}
-	b.host = hosts[0]
-	if b.library, err = filepath.Abs("dist/flb-filter_klog.so"); err != nil {
+	if b.logs, err = readCorpus(); err != nil {
 		return err
 	}
-	if b.logs, err = readCorpus("test/logs"); err != nil {
+	if b.ours.dir, err = filepath.Abs("dist"); err != nil {
+		return err
+	}
+	if b.other, err = buildOf(against); err != nil {
 		return err
 	}
 	if b.dir, err = os.MkdirTemp("", "klog-bench"); err != nil {
 		return err
 	}
 	defer os.RemoveAll(b.dir)
-	if err := b.writeSupportFiles(); err != nil {
+	server := httptest.NewServer(http.NotFoundHandler())
+	defer server.Close()
+	b.apiServer = server.URL
+
+	workloads, err := choose(b.workloads(), names)
+	if err != nil {
 		return err
 	}
+	fmt.Printf("%s\n\n%s", b.machine(), tableHead)
+	for _, w := range workloads {
+		if failure := b.compare(w); failure != nil {
+			err = errors.Join(err, fmt.Errorf("%s: %w", w.name, failure))
+		}
+	}
+	return err
+}
 
-	fmt.Printf("Fluent Bit %s, %s, %d cores; medians of %d rounds\n", b.host.Version, runtime.Version(), runtime.NumCPU(), b.rounds)
-	for _, w := range b.workloads() {
-		if wanted.MatchString(w.name) {
-			if err := b.compare(w); err != nil {
-				return fmt.Errorf("%s: %w", w.name, err)
-			}
+func choose(all []workload, names []string) ([]workload, error) {
+	var known []string
+	for _, w := range all {
+		known = append(known, w.name)
+	}
+	if slices.Equal(names, []string{"all"}) {
+		return all, nil
+	}
+	for _, name := range names {
+		if !slices.Contains(known, name) {
+			return nil, fmt.Errorf("there is no workload %q; use all, or some of %s", name, strings.Join(known, ","))
 		}
 	}
-	for _, section := range []struct {
-		name string
-		run  func() error
-	}{{"growth", b.growth}, {"klogctl", b.klogctlMemory}} {
-		if wanted.MatchString(section.name) {
-			if err := section.run(); err != nil {
-				return fmt.Errorf("%s: %w", section.name, err)
-			}
-		}
-	}
-	return nil
+	return slices.DeleteFunc(all, func(w workload) bool { return !slices.Contains(names, w.name) }), nil
 }

@@ -1,10 +1,9 @@
 package main
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
-	"net"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -13,13 +12,6 @@ import (
 	"strings"
 	"syscall"
 	"time"
-
-	"github.com/vmihailenco/msgpack/v5"
-)
-
-const (
-	steadyPerSecond = 50_000
-	socketName      = "forward.sock"
 )
 
 // usage is what a whole process has used.
@@ -27,68 +19,46 @@ type usage struct {
 	cpuSeconds, peakMB float64
 }
 
-func (b *bench) prepareInput(w workload) error {
-	path := filepath.Join(b.dir, w.file)
-	if err := os.WriteFile(path, nil, 0o600); err != nil || w.delivery != wholeFile {
-		return err
-	}
-	return appendLines(path, w.line, 0, w.lines)
-}
-
-func configuration(w workload, c contender, output string) string {
-	var text strings.Builder
-	section := func(name, body string) {
-		fmt.Fprintf(&text, "[%s]\n    %s\n", name, strings.ReplaceAll(strings.TrimSpace(body), "\n", "\n    "))
-	}
-	// At full speed, a second between flushes piles up hundreds of megabytes, and
-	// their page faults would count against whichever filter is the fastest.
-	flush := "0.1"
-	if w.delivery == steadyRate || w.defaultFlush {
-		flush = "1"
-	}
-	section("SERVICE", "Flush "+flush+"\nGrace 1\nLog_Level error\nParsers_File parsers.conf")
-	tail := "Name tail\nTag kube." + w.file + "\nPath " + w.file + "\nRead_From_Head On\n" + w.input
-	switch w.delivery {
-	case wholeFile:
-		section("INPUT", "Exit_On_Eof On\n"+tail)
-	case steadyRate:
-		section("INPUT", tail)
-	case oneAtATime:
-		section("INPUT", "Name forward\nUnix_Path "+socketName)
-	}
-	for _, filter := range []string{w.before, c.filter} {
-		if filter != "" {
-			section("FILTER", filter+"\nMatch *")
-		}
-	}
-	section("OUTPUT", output+"\nMatch *")
-	return text.String()
-}
-
-// runFluentBit passes a workload through a contender, and returns what was printed.
-func (b *bench) runFluentBit(w workload, c contender, output string) (usage, string, error) {
-	if err := os.WriteFile(filepath.Join(b.dir, "bench.conf"), []byte(configuration(w, c, output)), 0o600); err != nil {
-		return usage{}, "", err
-	}
-	cmd := exec.Command(b.host.Path, "-c", "bench.conf")
-	if c.filter == klog.filter { // the others must not pay for loading it
-		cmd.Args = append(cmd.Args, "-e", b.library)
-	}
-	var stdout strings.Builder
-	cmd.Dir, cmd.Stdout = b.dir, &stdout
-
+// runOnce passes a workload through an entrant. A nil stdout is the null device.
+func (b *bench) runOnce(w workload, e *entrant, stdout io.Writer) (usage, error) {
+	var cmd *exec.Cmd
 	var feed func() error
-	switch w.delivery {
-	case steadyRate:
-		feed = func() error { return b.appendSteadily(w) }
-		if err := b.prepareInput(w); err != nil {
-			return usage{}, "", err
+	if e.command != nil {
+		cmd = exec.Command(e.command[0], append(e.command[1:], podLog)...)
+		cmd.Env = append(os.Environ(), "HOME="+e.dir, "XDG_CONFIG_HOME="+e.dir) // lnav saves its sessions
+	} else {
+		var err error
+		if cmd, feed, err = b.fluentBit(w, e); err != nil {
+			return usage{}, err
 		}
-	case oneAtATime:
-		feed = func() error { return b.forwardEachLine(w) }
 	}
-	used, err := measure(cmd, feed)
-	return used, stdout.String(), err
+	cmd.Dir, cmd.Stdout = e.dir, stdout
+	return measure(cmd, feed)
+}
+
+// fluentBit prepares a run, and returns what feeds it if the input is not a finished file.
+func (b *bench) fluentBit(w workload, e *entrant) (cmd *exec.Cmd, feed func() error, err error) {
+	if b.host.Path == "" {
+		return nil, nil, errors.New("put fluent-bit on PATH or set FLUENT_BIT")
+	}
+	cmd = exec.Command(b.host.Path, "-c", "bench.conf")
+	if e.library != "" { // the others must not pay for loading it
+		cmd.Args = append(cmd.Args, "-e", e.library)
+	}
+	if e.shipped {
+		cmd.Env, err = b.configureAsShipped(e.dir)
+	} else {
+		err = os.WriteFile(filepath.Join(e.dir, "bench.conf"), []byte(configuration(w, e.contender)), 0o600)
+	}
+
+	switch line, path := w.lineOf(e.contender), filepath.Join(e.dir, podLog); w.delivery {
+	case steadyRate:
+		err = errors.Join(err, os.WriteFile(path, nil, 0o600))
+		feed = func() error { return appendSteadily(path, line, w.lines) }
+	case oneAtATime:
+		feed = func() error { return forwardEachLine(filepath.Join(e.dir, socketName), line, w.lines) }
+	}
+	return cmd, feed, err
 }
 
 var peakPattern = regexp.MustCompile(`VmHWM:\s+(\d+) kB`)
@@ -114,11 +84,12 @@ func measure(cmd *exec.Cmd, feed func() error) (used usage, err error) {
 		select {
 		case err := <-ended:
 			if err != nil {
-				return used, fmt.Errorf("%w\n%s", err, stderr.String())
+				logged := stderr.String()
+				return used, fmt.Errorf("%w\n%s", err, logged[max(0, strings.Index(logged, "[")):]) // past the banner
 			}
 			used.cpuSeconds = (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()
 			return used, nil
-		case <-time.After(50 * time.Millisecond):
+		case <-time.After(20 * time.Millisecond):
 			status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", cmd.Process.Pid))
 			if match := peakPattern.FindSubmatch(status); match != nil {
 				kilobytes, _ := strconv.ParseFloat(string(match[1]), 64)
@@ -126,67 +97,4 @@ func measure(cmd *exec.Cmd, feed func() error) (used usage, err error) {
 			}
 		}
 	}
-}
-
-func (b *bench) appendSteadily(w workload) error {
-	const settle, step = 1500 * time.Millisecond, steadyPerSecond / 100
-	time.Sleep(settle)
-	ticks := time.NewTicker(time.Second / 100)
-	defer ticks.Stop()
-	for first := 0; first < w.lines; first += step {
-		<-ticks.C
-		if err := appendLines(filepath.Join(b.dir, w.file), w.line, first, min(first+step, w.lines)); err != nil {
-			return err
-		}
-	}
-	time.Sleep(settle)
-	return nil
-}
-
-// forwardMessage is the Forward protocol's Message mode, which the input
-// passes to the filters as a chunk of one record.
-type forwardMessage struct {
-	_msgpack struct{} `msgpack:",as_array"` //nolint:unused // msgpack reads the tag
-	Tag      string
-	Time     int64
-	Record   map[string]string
-	Options  map[string]string
-}
-
-func (b *bench) forwardEachLine(w workload) error {
-	var conn net.Conn
-	var err error
-	for range 100 {
-		if conn, err = net.Dial("unix", filepath.Join(b.dir, socketName)); err == nil {
-			break
-		}
-		time.Sleep(100 * time.Millisecond)
-	}
-	if err != nil {
-		return err
-	}
-	defer conn.Close()
-	if err := conn.SetDeadline(time.Now().Add(10 * time.Minute)); err != nil {
-		return err
-	}
-
-	out := bufio.NewWriter(conn)
-	encoder := msgpack.NewEncoder(out)
-	encoder.UseCompactInts(true)
-	for i := range w.lines {
-		message := forwardMessage{Tag: "kube.demo", Time: time.Now().Unix(), Record: map[string]string{"log": w.line(i)}, Options: map[string]string{}}
-		if i == w.lines-1 {
-			message.Options["chunk"] = "last"
-		}
-		if err := encoder.Encode(&message); err != nil {
-			return err
-		}
-	}
-	if err := out.Flush(); err != nil {
-		return err
-	}
-	var acknowledgement map[string]string
-	err = msgpack.NewDecoder(conn).Decode(&acknowledgement)
-	time.Sleep(1500 * time.Millisecond) // for the last flush
-	return err
 }

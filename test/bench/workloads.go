@@ -1,133 +1,162 @@
 package main
 
 import (
-	"embed"
 	"fmt"
-	"io/fs"
-	"math/rand/v2"
-	"os"
+	"os/exec"
+	"slices"
 	"strings"
 
 	"github.com/fluentbitklog/fluent-bit-klog/test/chunks"
 )
 
-//go:embed support
-var support embed.FS
-
-func (b *bench) writeSupportFiles() error {
-	files, err := fs.Sub(support, "support")
-	if err != nil {
-		return err
-	}
-	return os.CopyFS(b.dir, files)
+// workload is an input, and the contenders to compare on it with the first.
+type workload struct {
+	name, title string
+	line        source
+	lines       int
+	rounds      int // 0 for as many as -rounds says
+	delivery    delivery
+	defaults    bool // Fluent Bit keeps its own buffer size and flush interval
+	json        bool // the output encodes JSON, where it would discard the records
+	contenders  []contender
 }
 
-// contender is a filter. The first of a workload is the baseline, and the second ours.
+// contender is a configuration of Fluent Bit, or else a command.
 type contender struct {
-	name   string
-	filter string // the body of a [FILTER] section
-	proof  string // in its output if it has worked on klog
-	line   source // replaces the workload's, if not nil
+	name    string
+	input   string   // more keys for the input
+	filters []string // the bodies of [FILTER] sections
+	shipped bool     // it takes its input and filters from deploy/
+	library string
+	command []string // is given the input file
+	line    source   // replaces the workload's, if not nil
+	// proofs are in its output if it has worked, or are not if they start with "!".
+	proofs []string
+	absent string // why it cannot run
+}
+
+func (w workload) lineOf(c contender) source {
+	if c.line != nil {
+		return c.line
+	}
+	return w.line
+}
+
+const parsed = `"source_file":"`
+
+func builtIn(name, filter, proof string) contender {
+	return contender{name: name, filters: []string{filter}, proofs: []string{proof}}
 }
 
 var (
-	none  = contender{name: "no filter"}
-	klog  = contender{name: "klog", filter: "Name klog", proof: `"source_file":"`}
-	regex = contender{name: "regex parser", filter: "Name parser\nKey_Name log\nParser klog\nReserve_Data On\nPreserve_Key On", proof: `"source_file":"`}
-	json  = contender{name: "JSON parser", filter: "Name parser\nKey_Name log\nParser json\nReserve_Data On\nPreserve_Key On", proof: `"caller":"`}
-	lua   = contender{name: "Lua", filter: "Name lua\nScript klog.lua\nCall enrich", proof: `"source_file":"`}
+	none       = contender{name: "No filter"}
+	regex      = builtIn("Regex parser", "Name parser\nKey_Name log\nParser klog\nReserve_Data On\nPreserve_Key On", parsed)
+	jsonParser = builtIn("JSON parser", "Name parser\nKey_Name log\nParser json\nReserve_Data On\nPreserve_Key On", `"caller":"`)
+	lua        = builtIn("Lua", "Name lua\nScript klog.lua\nCall enrich", parsed)
 )
 
-// delivery is how lines reach Fluent Bit.
-type delivery int
-
-const (
-	wholeFile  delivery = iota // tail reads a finished file at full speed
-	steadyRate                 // tail follows a growing file
-	oneAtATime                 // a forward input gets a message for each line
-)
-
-// workload is an input, and the filters to compare on it.
-type workload struct {
-	name, title  string
-	line         source
-	lines        int
-	notKlog      bool
-	defaultFlush bool
-	delivery     delivery
-	file         string // its name, if that matters
-	input        string // more keys for tail
-	before       string // a filter that all contenders have before them
-	contenders   []contender
+// label names a contender from this build, and is all that a missing build gets.
+func (b build) label(name string) contender {
+	switch {
+	case b.dir == "":
+		return contender{absent: "the other revision"}
+	case b.name != "":
+		name += " at " + b.name
+	}
+	return contender{name: name}
 }
 
-const (
-	largeBuffers = "Buffer_Chunk_Size 256k\nBuffer_Max_Size 256k"
-	// podLog is named as the kubernetes filter expects, after the pod in support/.
-	podLog = "kube-scheduler-node-a_kube-system_kube-scheduler-0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef.log"
-	// Nothing listens at this Kube_URL. The pod's metadata is preloaded.
-	kubernetesFilter = "Name kubernetes\nKube_URL http://127.0.0.1:1\nKube_Meta_Preload_Cache_Dir .\nKube_Tag_Prefix kube."
-)
+func (b build) filter(options ...string) contender {
+	c := b.label("klog")
+	for _, option := range options {
+		c.name += ", `" + option + "`"
+	}
+	c.library, c.proofs = b.library(), []string{parsed}
+	c.filters = []string{strings.Join(append([]string{"Name klog"}, options...), "\n")}
+	return c
+}
+
+func (b build) tool(proof string, args ...string) contender {
+	c := b.label("klogctl")
+	c.command, c.proofs = append([]string{b.klogctl()}, args...), []string{proof}
+	return c
+}
+
+func (c contender) proving(proofs ...string) contender {
+	c.proofs = proofs
+	return c
+}
+
+func (c contender) reading(name string, line source) contender {
+	c.name, c.line = name, line
+	return c
+}
+
+// pipelines are what a node runs, from a container's file to JSON.
+func (b *bench) pipelines() []contender {
+	kubernetes := "Name kubernetes\nKube_URL " + b.apiServer + "\nKube_Meta_Preload_Cache_Dir .\nKube_Tag_Prefix kube."
+	const cri, unwrapped = "multiline.parser cri", `"stream":"stderr"`
+	onNode := func(name, input string, c contender) contender {
+		c.name, c.input, c.filters = name+c.name, input, slices.Concat([]string{kubernetes}, c.filters)
+		c.proofs = slices.Concat(c.proofs, []string{unwrapped, `"tier":"control-plane"`})
+		return c
+	}
+	return []contender{
+		onNode("Stock: `cri` and the kubernetes filter", cri, contender{}),
+		onNode("Stock + ", cri, regex),
+		onNode("Stock + ", cri, b.other.filter()),
+		onNode("Stock + ", cri, b.ours.filter()),
+		onNode("No `cri`; ", "", b.ours.filter("envelope auto")),
+		onNode("No `cri`; ", "", b.ours.filter("envelope auto", "keep_original off")),
+		{
+			name: "The Kustomize base", shipped: true, library: b.ours.library(),
+			proofs: []string{parsed, unwrapped, `"pod_name":"kube-scheduler-node-a"`},
+		},
+	}
+}
+
+func lnav() contender {
+	if _, err := exec.LookPath("lnav"); err != nil {
+		return contender{absent: "lnav, which is not on PATH"}
+	}
+	const query = ";SELECT 'errors: ' || count(*) FROM glog_log WHERE log_level = 'error'"
+	return contender{name: "`lnav -n`, counting errors", command: []string{"lnav", "-n", "-c", query}, proofs: []string{"errors: ", "!errors: 0"}}
+}
 
 func (b *bench) workloads() []workload {
-	text := cycle(b.logs.text)
-	cri := func(i int) string { return "2026-12-25T11:42:43.529884123Z stderr F " + text(i) }
-	manyStreams, shuffled := klog, klog
-	manyStreams.name, manyStreams.line = "10,000 in turn", leaders(b.logs.text, 10000, inTurn)
-	shuffled.name, shuffled.line = "10,000 at random", leaders(b.logs.text, 10000, atRandom)
-	oursAlone := []contender{none, klog}
-	withRegex := []contender{none, klog, regex}
-	withAll := []contender{none, klog, regex, lua}
+	text, ours, other := cycle(b.logs.text), b.ours.filter(), b.other.filter()
+	ordered, shuffled := leaders(b.logs.text, 10_000, inTurn), leaders(b.logs.text, 10_000, atRandom)
+	savedBytes := 100 * b.lines
+	saved, savedLines := fmt.Sprintf("%d MB of saved logs", savedBytes/1e6), linesIn(text, savedBytes)
+	steady := fmt.Sprintf("one round at %d records a second", steadyPerSecond)
+	const untouched, terms = "!" + parsed, "kube-system/kube-controller-manager"
 	return []workload{
-		{name: "text", title: "Text klog", line: text, lines: b.lines, input: largeBuffers, contenders: withAll},
-		{name: "json", title: "JSON klog", line: cycle(b.logs.json), lines: b.lines, input: largeBuffers, contenders: []contender{none, klog, json}},
-		{
-			name: "cri", title: "CRI records with Kubernetes metadata", line: cri, lines: b.lines, file: podLog,
-			input: largeBuffers + "\nMultiline.Parser cri", before: kubernetesFilter, contenders: withAll,
-		},
-		{name: "other-plain", title: "Not klog: access log", line: chunks.AccessLine, lines: b.lines, notKlog: true, input: largeBuffers, contenders: withAll},
-		{name: "other-json", title: "Not klog: JSON", line: chunks.ServiceLine, lines: b.lines, notKlog: true, input: largeBuffers, contenders: withAll},
-		{name: "defaults", title: "Text klog, with the default 32 KB buffer and flush of 1 s", defaultFlush: true, line: text, lines: b.lines, contenders: withRegex},
-		{name: "one-record", title: "Text klog, chunks of one record", line: text, lines: b.lines / 4, delivery: oneAtATime, contenders: withRegex},
-		{name: "steady", title: fmt.Sprintf("Text klog at %d records a second", steadyPerSecond), line: text, lines: b.lines / 2, delivery: steadyRate, input: largeBuffers, contenders: withRegex},
-		{name: "steady-long", title: "The same for ten times as long, one round", line: text, lines: b.lines * 5, delivery: steadyRate, input: largeBuffers, contenders: oursAlone},
-		{name: "steady-streams", title: "The same rate from 10,000 leaders", line: manyStreams.line, lines: b.lines / 2, delivery: steadyRate, input: largeBuffers, contenders: oursAlone},
-		{name: "tenfold", title: "Text klog, ten times the lines", line: text, lines: b.lines * 10, input: largeBuffers, contenders: oursAlone},
-		{
-			name: "streams", title: "Ordinary lines of one leader, and of another of 10,000 on each line", lines: b.lines, input: largeBuffers,
-			line: leaders(b.logs.text, 1, inTurn), contenders: []contender{none, klog, manyStreams, shuffled},
-		},
-	}
-}
+		{name: "pipeline", title: "CRI file to JSON", line: cycle(asCRI(b.logs.text)), lines: b.lines * 3 / 10, json: true, contenders: b.pipelines()},
+		{name: "text", title: "text klog", line: text, lines: b.lines, contenders: []contender{none, other, ours, regex}},
+		{name: "json", title: "JSON klog", line: cycle(b.logs.json), lines: b.lines / 2, contenders: []contender{none, ours, jsonParser}},
+		{name: "zap", title: "etcd's JSON", line: cycle(b.logs.zap), lines: b.lines / 2, contenders: []contender{
+			none, b.ours.filter("formats all").proving(`"klog_format":"zap"`), jsonParser,
+		}},
+		{name: "other", title: "an access log", line: chunks.AccessLine, lines: b.lines, contenders: []contender{
+			none, ours.proving(untouched), b.ours.filter("formats all").proving(untouched),
+		}},
+		{name: "memory", title: steady, line: text, lines: b.lines / 2, rounds: 1, delivery: steadyRate, contenders: []contender{none, other, ours}},
+		{name: "timeline", title: saved, line: text, lines: savedLines, contenders: []contender{
+			b.ours.tool(terms, "timeline"), b.other.tool(terms, "timeline"), lnav(),
+		}},
+		{name: "enrich", title: saved, line: text, lines: savedLines, contenders: []contender{
+			b.ours.tool(parsed, "enrich"), b.other.tool(parsed, "enrich"),
+		}},
 
-func inTurn(i, count int) int { return i % count }
-
-func atRandom(i, count int) int { return int(rand.NewPCG(uint64(i), 1).Uint64() % uint64(count)) }
-
-// leaders has count processes win a lease, and then log the ordinary lines of the
-// real logs. speaker picks the process for each line.
-func leaders(lines []string, count int, speaker func(i, count int) int) source {
-	const pidStart, pidEnd = len("I0102 15:04:05.000000 "), len("I0102 15:04:05.000000 1234567")
-	var ordinary []string
-	for _, line := range lines {
-		lower := strings.ToLower(line)
-		if strings.HasPrefix(line, "I1225 ") && !strings.Contains(lower, "leader") && !strings.Contains(lower, "version") && !strings.Contains(lower, "terminate") {
-			ordinary = append(ordinary, line)
-		}
+		{name: "lua", title: "text klog", line: text, lines: b.lines, contenders: []contender{none, ours, lua}},
+		{name: "other-json", title: "other programs' JSON", line: chunks.ServiceLine, lines: b.lines, contenders: []contender{none, ours.proving(untouched)}},
+		{name: "defaults", title: "32 KB reads, 1 s flush", line: text, lines: b.lines, defaults: true, contenders: []contender{none, other, ours, regex}},
+		{name: "one-record", title: "chunks of one record", line: text, lines: b.lines / 4, delivery: oneAtATime, contenders: []contender{none, other, ours, regex}},
+		{name: "streams", title: "leaders' ordinary lines", line: leaders(b.logs.text, 1, inTurn), lines: b.lines, contenders: []contender{
+			none, ours, ours.reading("klog, 10,000 leaders in turn", ordered), ours.reading("klog, 10,000 at random", shuffled),
+		}},
+		{name: "memory-long", title: steady, line: text, lines: b.lines * 5, rounds: 1, delivery: steadyRate, contenders: []contender{
+			none, ours, ours.reading("klog, 10,000 leaders in turn", ordered),
+		}},
 	}
-	return func(i int) string {
-		line, process := ordinary[i%len(ordinary)], speaker(i, count)
-		if i < count {
-			line, process = line[:pidEnd]+" leaderelection.go:260] successfully acquired lease kube-system/demo", i
-		}
-		return fmt.Sprintf("%s%7d%s", line[:pidStart], 1+process, line[pidEnd:])
-	}
-}
-
-// seenBy returns the workload with the input that c gets.
-func (w workload) seenBy(c contender) workload {
-	if c.line != nil {
-		w.file, w.line = fmt.Sprintf("%x-%s", c.name, w.file), c.line
-	}
-	return w
 }
