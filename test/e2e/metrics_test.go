@@ -2,81 +2,11 @@ package e2e_test
 
 import (
 	"fmt"
-	"io"
-	"net/http"
-	"regexp"
-	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/fluentbitklog/fluent-bit-klog/test/fluentbit"
 )
-
-func (r *rig) serviceWithMetrics() string {
-	r.port = freePort(r.t)
-	return service("HTTP_Server On", "HTTP_Listen 127.0.0.1", fmt.Sprint("HTTP_Port ", r.port))
-}
-
-// series has values by name and labels, less the names' common prefix.
-type series map[string]float64
-
-var (
-	exposedComment = regexp.MustCompile(`^# (HELP \w+ .*|TYPE \w+ \w+)$`)
-	exposedSample  = regexp.MustCompile(`^(\w+(?:\{(?:\w+="(?:[^"\\]|\\[\\"n])*",?)*\})?) (\S+)(?: \d+)?$`)
-)
-
-// scrape returns the filter's metrics, or none while the endpoint is not up.
-// Every line of the exposition must be well formed.
-func (r *rig) scrape() series {
-	r.t.Helper()
-	response, err := http.Get(fmt.Sprintf("http://127.0.0.1:%d/api/v2/metrics/prometheus", r.port))
-	if err != nil {
-		return nil
-	}
-	defer response.Body.Close()
-	text, err := io.ReadAll(response.Body)
-	if err != nil || response.StatusCode != http.StatusOK {
-		return nil
-	}
-	found := series{}
-	for line := range strings.Lines(string(text)) {
-		if line = strings.TrimSuffix(line, "\n"); line == "" || exposedComment.MatchString(line) {
-			continue
-		}
-		sample := exposedSample.FindStringSubmatch(line)
-		if sample == nil {
-			r.t.Fatalf("the exposition has the line %q", line)
-		}
-		if name, ours := strings.CutPrefix(sample[1], "fluentbit_filter_klog_"); ours {
-			if _, twice := found[name]; twice {
-				r.t.Fatalf("the exposition has %s twice", name)
-			}
-			found[name], err = strconv.ParseFloat(sample[2], 64)
-			must(r.t, err)
-		}
-	}
-	return found
-}
-
-func (r *rig) awaitMetrics(want series) (got series) {
-	r.t.Helper()
-	var missing string
-	defer func() {
-		if missing != "" {
-			r.t.Logf("%s should be %v. The metrics: %.2000s", missing, want[missing], fmt.Sprint(got))
-		}
-	}()
-	r.Await("the metrics", func() bool {
-		got, missing = r.scrape(), ""
-		for name, value := range want {
-			if actual, exposed := got[name]; !exposed || actual != value {
-				missing = name
-			}
-		}
-		return missing == ""
-	})
-	return got
-}
 
 func TestMetrics(t *testing.T) {
 	onEachHost(t, func(t *testing.T, r *rig) {
@@ -112,7 +42,7 @@ func TestMetrics(t *testing.T) {
 			`leader_losses_total` + lease + `,cause="apiserver_timeout"}`: 1,
 		})
 		evidence := stamps(t, []fluentbit.Event{{Body: last}})[0]
-		if got := got[`leader_last_evidence_timestamp_seconds`+lease+`}`]; int64(got) != evidence.Unix() {
+		if got := got.get(`leader_last_evidence_timestamp_seconds` + lease + `}`); int64(got) != evidence.Unix() {
 			t.Errorf("the last evidence is at %f, want %d", got, evidence.Unix())
 		}
 	})
@@ -142,7 +72,7 @@ func TestLeaseNamesCannotBreakOrFloodTheMetrics(t *testing.T) {
 				leases++
 			}
 		}
-		if other := got[`leader_transitions_total{name="klog.0",lease="other",state="leader"}`]; leases > 102 || other < 200 {
+		if other := got.get(`leader_transitions_total{name="klog.0",lease="other",state="leader"}`); leases > 102 || other < 200 {
 			t.Errorf("there are %d lease labels, and %v transitions under other", leases, other)
 		}
 	})
