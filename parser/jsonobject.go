@@ -18,9 +18,16 @@ func (p *Parser) readJSONObject(line []byte, chosen Formats) bool {
 	var k keyedLine
 	var m scan.Member
 	members := scan.Object{Text: entry.Body}
-	for members.Next(&m) {
-		key, _ := p.unquote(m.Key)
-		if !p.addKeyed(&k, key, p.pairValue(m.Value), scan.IsString(m.Value)) {
+	for {
+		key, value, isText := members.NextPlain()
+		if !isText {
+			if !members.Next(&m) {
+				break
+			}
+			key, _ = p.unquote(m.Key)
+			value, isText = p.pairValue(m.Value), scan.IsString(m.Value)
+		}
+		if !p.addKeyed(&k, key, value, isText) {
 			return false
 		}
 	}

@@ -22,15 +22,21 @@ func (h *headerPair) found() bool { return h.position > 0 }
 // in no format. isText is false for JSON's other types.
 func (p *Parser) addKeyed(k *keyedLine, key, value []byte, isText bool) bool {
 	k.count++
-	pair, entry, taken := headerPair{Pair{key, value}, k.count}, &p.entry, false
-	switch k.roleOf(key) {
+	role := k.roleOf(key)
+	if role == rolePair {
+		p.addPair(key, value)
+		return true
+	}
+	entry, taken := &p.entry, false
+	switch role {
 	case roleLevel:
 		if k.level.found() {
 			break
 		}
-		pair.Value = withoutColour(value)
-		if entry.Severity = severityNamed(pair.Value); entry.Severity != 0 {
-			k.level, taken = pair, true
+		name := withoutColour(value)
+		if entry.Severity = severityNamed(name); entry.Severity != 0 {
+			p.setHeader(&k.level, key, name, k.count)
+			taken = true
 		} else if string(key) == "level" && !p.foreign {
 			return false
 		}
@@ -41,13 +47,13 @@ func (p *Parser) addKeyed(k *keyedLine, key, value []byte, isText bool) bool {
 			taken = !k.time.found() && entry.setTimestampOrEpoch(value, earliestEpoch)
 		}
 		if taken {
-			p.replace(&k.time, pair)
+			p.setHeader(&k.time, key, value, k.count)
 		}
 	case roleMessage:
 		// logrus sorts its keys, which puts a pair "message" before "msg" and "time".
 		overrules := string(key) == "msg" && string(k.message.Key) == "message" && (!k.time.found() || p.foreign)
 		if taken = (isText || p.foreign) && (!k.message.found() || overrules); taken {
-			p.replace(&k.message, pair)
+			p.setHeader(&k.message, key, value, k.count)
 		}
 	case roleSource:
 		taken = !k.message.found() && entry.File == nil && p.readSource(value, isText)
@@ -64,12 +70,12 @@ func (p *Parser) addKeyed(k *keyedLine, key, value []byte, isText bool) bool {
 	return true
 }
 
-// replace makes an ordinary pair of what was taken for a part of the header.
-func (p *Parser) replace(old *headerPair, pair headerPair) {
-	if old.found() {
-		p.addPair(old.Key, old.Value)
+// setHeader makes an ordinary pair of what was taken for that part before.
+func (p *Parser) setHeader(part *headerPair, key, value []byte, position int) {
+	if part.found() {
+		p.addPair(part.Key, part.Value)
 	}
-	*old = pair
+	part.Key, part.Value, part.position = key, value, position
 }
 
 type keyRole uint8

@@ -69,14 +69,14 @@ func (c *Clock) readFraction(text []byte) (rest []byte) {
 	if len(text) < 2 || text[0] != '.' && text[0] != ',' || !scan.IsDigit(text[1]) {
 		return text
 	}
-	end := scan.SkipDigits(text, 1)
-	var tenths int32 // of a microsecond
-	for i := 1; i <= 7; i++ {
-		if tenths *= 10; i < end {
-			tenths += int32(text[i] - '0')
+	tenthsOfMicrosecond := [...]int32{1: 1e6, 1e5, 1e4, 1e3, 100, 10, 1}
+	end, sum := 1, int32(5) // to round
+	for ; end < len(text) && scan.IsDigit(text[end]); end++ {
+		if end < len(tenthsOfMicrosecond) {
+			sum += int32(text[end]-'0') * tenthsOfMicrosecond[end]
 		}
 	}
-	c.Microsecond = (tenths + 5) / 10
+	c.Microsecond = sum / 10
 	return text[end:]
 }
 

@@ -105,7 +105,7 @@ func (p *Pipeline) fitToOptions(found *finding) {
 		entry.Message = entry.Body
 	}
 	if p.config.ParseFields {
-		p.applyLimits(entry, !found.merged && entry.Format != parser.Continuation)
+		p.applyLimits(entry, !found.merged && entry.Format <= parser.JSON)
 	} else {
 		entry.Partial = entry.Body == nil
 	}
@@ -114,11 +114,11 @@ func (p *Pipeline) fitToOptions(found *finding) {
 	}
 }
 
-func (p *Pipeline) applyLimits(entry *parser.Entry, isWholeLine bool) {
+func (p *Pipeline) applyLimits(entry *parser.Entry, isKlogLine bool) {
 	if len(entry.Pairs) > p.config.MaxFields {
 		entry.Pairs, entry.Partial = entry.Pairs[:p.config.MaxFields], true
 	}
-	if isWholeLine && len(entry.Body) <= p.config.MaxValueBytes {
+	if isKlogLine && len(entry.Body) <= p.config.MaxValueBytes {
 		return // no value is longer than the text that it came from
 	}
 	cut := func(value *[]byte) {

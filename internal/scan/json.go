@@ -22,6 +22,26 @@ func (o *Object) Next(m *Member) bool {
 	return o.Pos >= 0
 }
 
+// NextPlain is a fast path for Next. It reads a member like ,"key":"value" that has
+// no white space or escape, and returns both without their quotes. For any other
+// it reports false, and leaves it to Next.
+func (o *Object) NextPlain() (key, value []byte, ok bool) {
+	text, i := o.Text, o.Pos
+	if i+2 > len(text) || i > 0 && text[i] != ',' || text[i+1] != '"' {
+		return nil, nil, false
+	}
+	keyEnd := quoteOrBackslash(text, i+2)
+	if !HasPrefix(text[keyEnd:], `":"`) {
+		return nil, nil, false
+	}
+	end := quoteOrBackslash(text, keyEnd+3)
+	if end == len(text) || text[end] != '"' {
+		return nil, nil, false
+	}
+	o.Pos = end + 1
+	return text[i+2 : keyEnd], text[keyEnd+3 : end], true
+}
+
 // StringAt returns the string that opens offset bytes on, and the index after
 // it. The string is nil if it is cut.
 func (o *Object) StringAt(offset int) (quoted []byte, end int) {

@@ -27,6 +27,20 @@ func BytesEqual(w uint64, c byte) uint64 { return BytesBelow(w^uint64(c)*everyBy
 // FirstMark returns the index of the first marked byte, or 8.
 func FirstMark(marks uint64) int { return bits.TrailingZeros64(marks) >> 3 }
 
+// quoteOrBackslash returns the first index from i on that has either, or len(text).
+func quoteOrBackslash(text []byte, i int) int {
+	for ; i+8 <= len(text); i += 8 {
+		w := Word(text[i : i+8])
+		if marks := BytesEqual(w, '"') | BytesEqual(w, '\\'); marks != 0 {
+			return i + FirstMark(marks)
+		}
+	}
+	for i < len(text) && text[i] != '"' && text[i] != '\\' {
+		i++
+	}
+	return i
+}
+
 // isASCII has fewer branches than utf8.Valid.
 func isASCII(text []byte) bool {
 	var seen uint64
