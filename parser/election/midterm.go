@@ -51,40 +51,49 @@ func isAtWork(entry *parser.Entry) bool {
 
 func proofOf(lease string, lines []wording) proof { return proof{lease, indexOf(lines)} }
 
-// inferLeader reports whether entry shows a term that began before the log did.
+// inferLeader returns the lease, or nil, of which entry shows a term that began before the log did.
 // A program whose start was seen has no such term: if it logs no election, it holds none.
-func (p *Process) inferLeader(entry *parser.Entry, now instant) (*lease, bool) {
+func (p *Process) inferLeader(entry *parser.Entry, now instant) *lease {
 	program := p.program()
 	if p.NoInference || p.StartedAt != 0 || p.Shutdown || !program.embeds && p.hasState() {
-		return nil, false
+		return nil
 	}
 	for _, proof := range program.proofs {
 		if proof.lines.Find(entry) == nil {
 			continue
 		}
 		l := p.provenLease(proof.lease)
-		if l.State != Unknown {
-			return nil, false
+		if l == nil || l.State != Unknown {
+			return nil
 		}
 		l.State, l.LeadingAt = Leader, now
 		l.mark(now)
 		p.changed()
-		return l, true
+		return l
 	}
-	return nil, false
+	return nil
 }
 
-// provenLease prefers the name that the process's own errors have given to the usual one.
+// provenLease prefers the name that the process's own errors have given to the
+// usual one. It returns nil if several leases fit.
 func (p *Process) provenLease(usual string) *lease {
 	if i := slices.IndexFunc(p.leases, func(l lease) bool { return l.Full == usual }); i >= 0 {
 		return &p.leases[i]
 	}
-	alone := !p.program().embeds
-	if alone && len(p.leases) == 1 && p.leases[0].leaseName != (leaseName{}) && !(leaseName{Full: usual}).hasShortName(p.leases[0].Short) {
-		return &p.leases[0]
+	name := leaseName{Full: usual}
+	if p.program().embeds {
+		return p.leaseCalled(name)
 	}
-	l := p.leaseCalled(leaseName{Full: usual})
-	l.Guessed = alone
+	if len(p.leases) > 1 {
+		return nil
+	}
+	if len(p.leases) == 0 {
+		p.add(leaseName{})
+	}
+	l := &p.leases[0]
+	if l.Full == "" && (l.Short == "" || name.hasShortName(l.Short)) {
+		l.leaseName, l.Guessed = name, true
+	}
 	return l
 }
 

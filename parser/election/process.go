@@ -62,7 +62,7 @@ func (p *Process) Observe(entry *parser.Entry, at time.Time) Status {
 		return status
 	}
 	if p.held == 0 || p.program().embeds {
-		if l, inferred := p.inferLeader(entry, now); inferred {
+		if l := p.inferLeader(entry, now); l != nil {
 			status := p.statusOf(l)
 			status.Inferred = true
 			return status

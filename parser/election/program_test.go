@@ -100,6 +100,10 @@ func TestMidTerm(t *testing.T) {
 			{3, unauthorizedLine, ""},
 			{5, lossLine, "lost event=lost from=renewal_failing cause=etcd_timeout failing=2s"},
 		}},
+		{"errors have named two", Unknown, []scene{
+			{0, errorLine, ""}, {0, "E error retrieving resource lock ops/b: Unauthorized", ""},
+			{1, workLine, "unknown"},
+		}},
 		{"its win is read late", Unknown, []scene{
 			{900, workLine, inferred},
 			{0, startLine, ""}, {1, "I attempting to acquire leader lease " + managerLease + "...", ""},

@@ -73,7 +73,7 @@ func checkMidTerm(t *testing.T, program, path string, busy bool) {
 	}
 }
 
-var controlPlanes = []string{"../logs/*"}
+var controlPlanes = []string{"../logs/*", "../incidents/*"}
 
 func TestControllerManagersInMidTerm(t *testing.T) {
 	for _, path := range recorded(t, "kube-controller-manager", controlPlanes...) {
