@@ -37,7 +37,7 @@ func TestCases(t *testing.T) {
 		if err := json.Unmarshal([]byte(line), &c); err != nil {
 			t.Fatal(err)
 		}
-		if c.Name == "envelopes" || strings.HasPrefix(c.Name, "short-full") { // klogctl takes those off, and its tests run these cases
+		if c.Name == "envelopes" || strings.HasPrefix(c.Name, "short-full") { // only klogctl takes those off
 			continue
 		}
 		t.Run(c.Name, func(t *testing.T) {
