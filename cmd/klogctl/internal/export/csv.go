@@ -1,7 +1,6 @@
 package export
 
 import (
-	"bufio"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -16,48 +15,56 @@ import (
 
 // table is the layout of a CSV file of Kibana or Grafana.
 type table struct {
-	comma rune
+	comma  rune
+	spaced bool // after each comma
 	// columns are the header's names. One that is passed over is empty.
-	columns    []string
-	headerRows int
+	columns []string
 }
 
-var columnName = regexp.MustCompile(`^[\w@./ -]{0,200}$`)
+var (
+	// excelHint is the line that Grafana may put before the header.
+	excelHint  = regexp.MustCompile(`^sep=.\r?\n$`)
+	columnName = regexp.MustCompile(`^[\w@./ -]{0,200}$`)
+	// usualColumn has the names that go with a text or a state, beside those of times.
+	usualColumn = regexp.MustCompile(`^(_id|_index|labels|stream|pod|severity)$|^(kubernetes|klog)_|leader_`)
+	// journalColumn has the names in which capitals mean something.
+	journalColumn = regexp.MustCompile(`^(_|SYSLOG_|CONTAINER_)[A-Z_]+$`)
+)
 
-// readHeader recognises a row of names, one of which is that of a line's text or state.
-func readHeader(input *bufio.Reader) (t table, ok bool) {
-	row := firstRow(input)
-	if t.headerRows = 1; len(row) == len("sep=,") && strings.HasPrefix(row, "sep=") { // Grafana's hint for Excel
-		row, t.headerRows = firstRow(input), 2
+// readHeader returns nil unless row has only names, among them that of a line's text or state, and one more that stores use.
+func readHeader(row string) *table {
+	if strings.HasSuffix(row, "\r") { // the reader of CSV ends no row there
+		return nil
 	}
-	for _, t.comma = range ",;\t" {
-		header := csv.NewReader(strings.NewReader(row))
-		header.Comma = t.comma
-		t.columns, _ = header.Read() // a row that is no CSV has no columns
-		if len(t.columns) < 2 && !strings.HasPrefix(row, `"`) || slices.ContainsFunc(t.columns, func(name string) bool { return !columnName.MatchString(name) }) {
-			continue
-		}
+	for _, comma := range ",;\t" {
+		t := &table{comma: comma, spaced: strings.Contains(row, string(comma)+" ")}
+		t.columns, _ = t.newReader(strings.NewReader(row)).Read() // a row that is no CSV has no columns
+		hasText, known := false, 0
 		for i, name := range t.columns {
-			t.columns[i] = flatKey(strings.TrimSpace(name))
+			if !columnName.MatchString(name) {
+				hasText = false
+				break
+			}
+			if name = flatKey(strings.TrimSpace(name)); !isTextKey(name) && !slices.Contains(timeKeys, name) && !journalColumn.MatchString(name) {
+				name = strings.ToLower(name)
+			}
+			isText := isTextKey(name) || isStateKey(name) || name == "_source"
+			if t.columns[i], hasText = name, hasText || isText; isText || slices.Contains(timeKeys, name) || usualColumn.MatchString(name) {
+				known++
+			}
 		}
-		if slices.ContainsFunc(t.columns, func(name string) bool { return isTextKey(name) || isStateKey(name) || name == "_source" }) {
+		if hasText && known > 1 {
 			t.dropIncompleteElection()
-			return t, true
+			return t
 		}
 	}
-	return t, false
+	return nil
 }
 
-func firstRow(input *bufio.Reader) string {
-	var row []byte
-	for c := firstNonBlank(input); c != 0; {
-		var err error
-		if c, err = input.ReadByte(); err != nil || c == '\n' || c == '\r' {
-			break
-		}
-		row = append(row, c)
-	}
-	return string(row)
+func (t *table) newReader(input io.Reader) *csv.Reader {
+	rows := csv.NewReader(input)
+	rows.Comma, rows.TrimLeadingSpace, rows.FieldsPerRecord = t.comma, t.spaced, -1
+	return rows
 }
 
 // dropIncompleteElection prefers the lines themselves to a choice of columns that leaves out the changes of state.
@@ -75,21 +82,21 @@ func (t *table) dropIncompleteElection() {
 	}
 }
 
-func (r *Reader) readCSV(input io.Reader, t table) error {
-	ahead := &window{input: input}
-	rows := csv.NewReader(ahead)
-	rows.Comma, rows.FieldsPerRecord, rows.ReuseRecord = t.comma, -1, true
+func (r *Reader) readCSV(input io.Reader, firstLine int, t *table) error {
+	// Empty lines stand for the title, so that the reader's line numbers are the file's.
+	ahead := &window{input: io.MultiReader(strings.NewReader(strings.Repeat("\n", firstLine-1)), input)}
+	rows := t.newReader(ahead)
 	var object []byte
-	for number := 1; ; number++ {
+	for isHeader := true; ; isHeader = false {
 		cells, err := rows.Read()
 		ahead.lineAt(rows.InputOffset())
 		switch {
 		case errors.Is(err, io.EOF):
 			return nil
-		case number <= t.headerRows:
-			continue
 		case err != nil:
 			return fmt.Errorf("CSV: %w", err)
+		case isHeader:
+			continue
 		}
 		line, _ := rows.FieldPos(0)
 		if len(cells) > len(t.columns) && strings.Join(cells[len(t.columns):], "") != "" {

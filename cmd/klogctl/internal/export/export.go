@@ -57,13 +57,31 @@ func (r *Reader) Read(input io.Reader, options savedlog.Options, emit Emit) erro
 	defer func() { r.orient(r.held[first:]) }()
 
 	// What a pod has written is never a store's word on other pods.
-	if options.Origin.Pod == "" {
-		var read func(io.Reader) error
-		if read, input = r.recognise(input); read != nil {
-			return read(input)
-		}
+	if options.Origin.Pod != "" {
+		return r.readLines(input, 1, options, emit)
 	}
+	start := &opening{input: input}
+	doc, found := r.recognise(start)
+	if !found {
+		return r.readLines(start.rest(0), 1, options, emit)
+	}
+	title := excelHint.ReplaceAll(start.seen[:doc.offset], nil)
+	if err := r.readLines(bytes.NewReader(title), 1, options, emit); err != nil {
+		return err
+	}
+	if doc.table != nil {
+		return r.readCSV(start.rest(doc.offset), doc.line, doc.table)
+	}
+	rest, line, err := r.readJSON(start.rest(doc.offset), doc.line)
+	if err != nil {
+		return err
+	}
+	return r.readLines(rest, line, options, emit)
+}
+
+func (r *Reader) readLines(input io.Reader, firstLine int, options savedlog.Options, emit Emit) error {
 	return savedlog.Read(input, options, func(line *savedlog.Line) error {
+		line.Number += firstLine - 1
 		if scan.HasPrefix(line.Text, "{") && line.Output == "" && line.Origin.Pod == "" && mayBeStored(line.Text) {
 			if stored, err := r.readLine(line); stored {
 				return err
@@ -79,7 +97,8 @@ func (r *Reader) readLine(line *savedlog.Line) (stored bool, err error) {
 		if line.Rest != nil {
 			whole = io.MultiReader(whole, line.Rest)
 		}
-		return true, r.readJSON(whole, line.Number)
+		_, _, err := r.readJSON(whole, line.Number)
+		return true, err
 	}
 	record := r.decoder.decode(line.Text)
 	if record == nil || (!r.seen || !r.decoder.hasText) && !r.decoder.isStored(record) {

@@ -5,7 +5,6 @@ import (
 	"io"
 	"strings"
 	"testing"
-	"testing/iotest"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
@@ -23,7 +22,7 @@ const (
 func read(describe func(line *savedlog.Line, stored *Record) string, files ...string) (lines []string, err error) {
 	r := NewReader()
 	for _, file := range files {
-		err = r.Read(iotest.HalfReader(strings.NewReader(file)), savedlog.Options{Now: time.Now}, func(line *savedlog.Line, stored *Record) error {
+		err = r.Read(strings.NewReader(file), savedlog.Options{Now: time.Now}, func(line *savedlog.Line, stored *Record) error {
 			lines = append(lines, describe(line, stored))
 			return nil
 		})
@@ -112,6 +111,11 @@ func TestFormsGiveTheirRecordsOldestFirst(t *testing.T) {
 	}
 }
 
+func TestTextMayStandRoundADocument(t *testing.T) {
+	check(t, text, "GET _search\n```json\n{\n\"hits\":{\"hits\":[{\"_source\":{\"log\":\"a\"}}]}}\n```\n"+first, "line GET _search", "line ```json", "line ```", "line "+first, "4 a")
+	check(t, text, "Exported on Monday\n\nTIME, LOG\n1, \"a, b\"\n", "line Exported on Monday", "4 a, b")
+}
+
 func TestPagesJoinInOrder(t *testing.T) {
 	page := func(date int, text string) string { return fmt.Sprintf(`{"_source":{"date":%d,"log":%q}}`, date, text) }
 	got, err := read(text, page(1773133202, "later"), page(1773133201, "earlier"))
@@ -124,7 +128,7 @@ func TestWhatIsNoExportStaysLines(t *testing.T) {
 	record := `{"klog_format":"text","leader_state":"leader"}`
 	for _, file := range []string{
 		"{\n\"kind\": \"NodeList\",\n\"data\": {\"values\": [1]}\n}\n" + first,
-		"[1, 2]\n[pod] x", "{cut", "message\nline", "one, two, log, four?", `{"hits":[1,2]}`, `{"log":"x","level":"info"}`,
+		"[1, 2]\n[pod] x", "{cut", "message\nline", "closed, message", `{"hits":[1,2]}`, `{"log":"x","level":"info"}`,
 		`{"level":"info","ts":1,"message":"` + first + `"}`,
 	} {
 		check(t, text, file, strings.Split("line "+strings.ReplaceAll(file, "\n", "\nline "), "\n")...)

@@ -80,7 +80,8 @@ func (r *Reader) isJSONDocument(input io.Reader) (is bool) {
 	return is || w.isResponse
 }
 
-func (r *Reader) readJSON(input io.Reader, firstLine int) error {
+// readJSON reads one JSON value after another. It returns what follows them, and on which line that starts.
+func (r *Reader) readJSON(input io.Reader, firstLine int) (rest io.Reader, line int, err error) {
 	w := newWalker(input, firstLine)
 	w.found = func(object []byte, line int) error {
 		if record := r.decoder.decode(object); record != nil {
@@ -88,22 +89,25 @@ func (r *Reader) readJSON(input io.Reader, firstLine int) error {
 		}
 		return nil
 	}
-	var err error
-	for err == nil && w.More() {
+	for err == nil && w.atValue() {
 		err = w.value("", 0)
 	}
-	if err == nil {
-		if _, err = w.Token(); errors.Is(err, io.EOF) {
-			err = nil
-		}
+	switch line = w.line(); {
+	case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
+		return nil, 0, fmt.Errorf("the JSON is cut short after line %d", line)
+	case err != nil:
+		return nil, 0, fmt.Errorf("the JSON after line %d: %w", line, err)
 	}
 	r.hits, r.matches = r.hits+w.hits, max(r.matches, w.matches)
-	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		return fmt.Errorf("the JSON is cut short after line %d", w.line())
-	} else if err != nil {
-		return fmt.Errorf("the JSON after line %d: %w", w.line(), err)
-	}
-	return nil
+	return io.MultiReader(&w.window.ahead, input), line, nil
+}
+
+// atValue reports whether an object or an array comes next.
+func (w *walker) atValue() bool {
+	more := w.More() // reads on past white space
+	w.line()
+	next := bytes.TrimLeft(w.window.ahead.Bytes(), " \t\r\n")
+	return more && (scan.HasPrefix(next, "{") || scan.HasPrefix(next, "["))
 }
 
 func (w *walker) line() int { return w.window.lineAt(w.InputOffset()) }
@@ -122,8 +126,6 @@ func (w *walker) value(key string, depth int) error {
 		return err
 	case token == json.Delim('{'):
 		return w.object(key, depth)
-	case token != json.Delim('[') && depth == 0:
-		return errors.New("want an object or an array")
 	case token != json.Delim('['):
 		return nil
 	}

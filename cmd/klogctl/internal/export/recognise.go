@@ -1,7 +1,6 @@
 package export
 
 import (
-	"bufio"
 	"bytes"
 	"io"
 	"slices"
@@ -11,58 +10,92 @@ import (
 	"github.com/fluentbitklog/fluent-bit-klog/internal/scan"
 )
 
-// recognise returns the reader of a file that is not one of lines, and the input from its start again.
-// It waits for no more than the first line, or the first JSON value.
-func (r *Reader) recognise(input io.Reader) (read func(io.Reader) error, whole io.Reader) {
-	const maxOpening = 4 << 20
-	opening := &rewinder{input: input}
-	buffered := bufio.NewReader(io.LimitReader(opening, maxOpening))
-	switch first := firstNonBlank(buffered); {
-	case first == '{' || first == '[':
-		if r.isJSONDocument(buffered) {
-			read = func(input io.Reader) error { return r.readJSON(input, 1) }
-		}
-	case first != 0:
-		if table, ok := readHeader(buffered); ok {
-			read = func(input io.Reader) error { return r.readCSV(input, table) }
-		}
-	}
-	opening.rewound = true
-	return read, opening
+// document is a JSON or CSV export that is not one record to a line.
+type document struct {
+	offset int // a title or a Markdown fence may come first
+	line   int
+	table  *table // nil for JSON
 }
 
-func firstNonBlank(input *bufio.Reader) byte {
-	for {
-		c, err := input.ReadByte()
-		if err != nil {
-			return 0
+// recognise looks for a document near the start of a file. So that a pipe's line
+// is not held back, it waits only for a line or a JSON value that has begun.
+func (r *Reader) recognise(input *opening) (doc document, found bool) {
+	const maxTitleLines = 24
+	for doc.line = 1; doc.line <= maxTitleLines; doc.line++ {
+		row := input.lineAt(doc.offset)
+		// An indented object after the first line is only a part of some document.
+		if start := bytes.TrimSpace(row); scan.HasPrefix(start, "{") || scan.HasPrefix(start, "[") {
+			found = (row[0] == start[0] || len(bytes.TrimSpace(input.seen[:doc.offset])) == 0) && r.isJSONDocument(input.from(doc.offset))
+		} else if doc.table = readHeader(string(row)); doc.table != nil {
+			found = true
 		}
-		if c > ' ' {
-			_ = input.UnreadByte() // cannot fail after ReadByte
-			return c
+		next := doc.offset + len(row)
+		if _, isEntry := r.decoder.parser.Parse(row); found || isEntry || next == len(input.seen) {
+			break
+		}
+		doc.offset = next
+	}
+	return doc, found
+}
+
+// opening keeps the start of an input, so that it can be read several times.
+type opening struct {
+	input io.Reader
+	seen  []byte
+	err   error
+}
+
+const maxOpening = 4 << 20
+
+// more reads once, and reports whether it may do so again.
+func (o *opening) more() bool {
+	if o.err != nil || len(o.seen) >= maxOpening {
+		return false
+	}
+	o.seen = slices.Grow(o.seen, 4<<10)
+	n, err := o.input.Read(o.seen[len(o.seen):cap(o.seen)])
+	o.seen, o.err = o.seen[:len(o.seen)+n], err
+	return true
+}
+
+// lineAt returns a line with its end.
+func (o *opening) lineAt(offset int) []byte {
+	for searched := offset; ; {
+		if end := bytes.IndexAny(o.seen[searched:], "\r\n"); end >= 0 {
+			if end += searched + 1; scan.HasPrefix(o.seen[end-1:], "\r\n") {
+				end++
+			}
+			return o.seen[offset:end]
+		}
+		if searched = len(o.seen); !o.more() {
+			return o.seen[offset:]
 		}
 	}
 }
 
-// rewinder gives again what was read before it was rewound, and how that ended.
-type rewinder struct {
-	input   io.Reader
-	seen    bytes.Buffer
-	err     error
-	rewound bool
+// from reads on from offset, as far as an opening goes.
+func (o *opening) from(offset int) io.Reader {
+	return readerFunc(func(p []byte) (int, error) {
+		if offset == len(o.seen) && !o.more() {
+			return 0, io.EOF
+		}
+		n := copy(p, o.seen[offset:])
+		offset += n
+		return n, nil
+	})
 }
 
-func (r *rewinder) Read(p []byte) (n int, err error) {
-	if r.rewound && r.seen.Len() > 0 {
-		return r.seen.Read(p)
+// rest reads all of the input from offset. It is the last use of o.
+func (o *opening) rest(offset int) io.Reader {
+	if o.err == nil {
+		return io.MultiReader(bytes.NewReader(o.seen[offset:]), o.input)
 	}
-	if r.err == nil {
-		if n, r.err = r.input.Read(p); !r.rewound {
-			r.seen.Write(p[:n])
-		}
-	}
-	return n, r.err
+	return io.MultiReader(bytes.NewReader(o.seen[offset:]), readerFunc(func([]byte) (int, error) { return 0, o.err }))
 }
+
+type readerFunc func(p []byte) (int, error)
+
+func (f readerFunc) Read(p []byte) (int, error) { return f(p) }
 
 // mayBeStored turns most programs' own JSON away without decoding it.
 func mayBeStored(text []byte) bool {
