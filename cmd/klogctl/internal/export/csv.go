@@ -104,6 +104,9 @@ func (r *Reader) readCSV(input io.Reader, firstLine int, t *table) error {
 		}
 		object = append(object[:0], '{')
 		for i, cell := range cells {
+			if i < len(t.columns) && !isTextKey(t.columns[i]) {
+				cell = strings.TrimSpace(cell)
+			}
 			if cell != "" && cell != "-" && t.columns[i] != "" { // "-" is Kibana's for a field that is absent
 				object = strconv.AppendQuote(appendMember(object, t.columns[i]), cell)
 			}
