@@ -85,8 +85,24 @@ func (index *Index[T]) positionFor(r *Rule[T]) *uint8 {
 }
 
 // Find returns the first rule that entry matches, or nil. It does not allocate.
+// Spaces after the message, as a terminal pads it with, are ignored.
 func (index *Index[T]) Find(entry *parser.Entry) *Rule[T] {
-	text := entry.Message
+	if text := trimPadding(entry.Message); len(text) < len(entry.Message) {
+		if r := index.find(text, entry); r != nil {
+			return r
+		}
+	}
+	return index.find(entry.Message, entry)
+}
+
+func trimPadding(text []byte) []byte {
+	for len(text) > 0 && text[len(text)-1] == ' ' {
+		text = text[:len(text)-1]
+	}
+	return text
+}
+
+func (index *Index[T]) find(text []byte, entry *parser.Entry) *Rule[T] {
 	var start uint64
 	positions := uint64(index.always) << 40 // in lists, a byte each; the lowest is tried first
 	if len(text) >= longBytes {
@@ -102,14 +118,14 @@ func (index *Index[T]) Find(entry *parser.Entry) *Rule[T] {
 	if positions == 0 {
 		return nil
 	}
-	return index.firstMatch(positions, entry)
+	return index.firstMatch(positions, text, entry)
 }
 
-func (index *Index[T]) firstMatch(positions uint64, entry *parser.Entry) *Rule[T] {
+func (index *Index[T]) firstMatch(positions uint64, text []byte, entry *parser.Entry) *Rule[T] {
 	for ; positions != 0; positions >>= 8 {
 		list := index.lists[uint8(positions)]
 		for i := range list {
-			if r := &list[i]; r.message.mayMatch(entry.Message) && bytes.HasSuffix(entry.Message, r.ending) && r.accepts(entry) {
+			if r := &list[i]; r.message.mayMatch(text) && bytes.HasSuffix(text, r.ending) && r.accepts(entry) {
 				return r
 			}
 		}

@@ -59,6 +59,9 @@ func TestFind(t *testing.T) {
 	f("builder2.go", "x v1", "")
 	f("a.go", "[x]", "byte [  x]")
 	f("a.go", "x at term 3", "always [3  x]")
+	f("a.go", "x became leader   ", "end [  x]")
+	f("a.go", "request for x: one  ", "rest [ one x]")
+	f("a.go", "request for x: ", "rest [  x]")
 	f("a.go", "", "")
 }
 

@@ -53,7 +53,8 @@ func (r *Rule[T]) accepts(entry *parser.Entry) bool {
 // Capture fills in what the placeholders stand for in entry, and reports
 // whether the patterns matched. r must come from Index.Find.
 func (r *Rule[T]) Capture(entry *parser.Entry, found *Captures) bool {
-	if !r.message.match(entry.Message, found) {
+	text := trimPadding(entry.Message)
+	if !r.message.match(text, found) && (len(text) == len(entry.Message) || !r.message.match(entry.Message, found)) {
 		return false
 	}
 	for i := range r.pairs {
