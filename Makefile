@@ -74,3 +74,4 @@ clean: ## Remove dist/
 include build/dist.mk test/sinks/sinks.mk
 include test/compat/compat.mk
 include test/node/node.mk
+include test/browser/browser.mk

@@ -144,17 +144,17 @@ func checkNotALog(page string) error {
 }
 
 func writePage(c console, path string, found *timeline.Timeline, root string) error {
-	var page bytes.Buffer
-	if err := report.HTML(&page, found, root); err != nil {
+	page, err := os.Create(path)
+	if err != nil {
 		return err
 	}
-	if err := os.WriteFile(path, page.Bytes(), 0o666); err != nil {
+	if err := errors.Join(report.HTML(page, found, root), page.Close()); err != nil {
 		return err
 	}
 	if err := report.Findings(c.out, found, root, wantsColour(c.out)); err != nil {
 		return err
 	}
-	_, err := fmt.Fprintln(c.out, "Wrote", path)
+	_, err = fmt.Fprintln(c.out, "Wrote", path)
 	return err
 }
 

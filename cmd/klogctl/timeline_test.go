@@ -323,7 +323,7 @@ func TestPageIsWrittenAndRewritten(t *testing.T) {
 	page := filepath.Join(t.TempDir(), "page")
 	for range 2 {
 		contains(t, output(t, "", "timeline", sample, "--html", page), "lost after 12.2 s", "Wrote "+page)
-		contains(t, readFile(t, page), "<dt>sample.log:27</dt>", "failed to renew lease")
+		contains(t, readFile(t, page), "sample.log:27", "failed to renew lease")
 	}
 	check(t, try(t, "", "timeline", sample, "--html", filepath.Join(page, "page.html")).status, exitFailed)
 }

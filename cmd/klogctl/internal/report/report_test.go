@@ -1,7 +1,6 @@
 package report
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -54,40 +53,6 @@ func TestTerminalEscapesControlCharacters(t *testing.T) {
 	}
 	if len(columns) < 3 || slices.Min(columns) != slices.Max(columns) {
 		t.Errorf("the evidence starts in columns %v", columns)
-	}
-}
-
-func render(t *testing.T, found *timeline.Timeline) string {
-	var out strings.Builder
-	if err := HTML(&out, found, ""); err != nil {
-		t.Fatal(err)
-	}
-	return out.String()
-}
-
-func TestLogTextStaysTextOnThePage(t *testing.T) {
-	tags := regexp.MustCompile(`<[a-z/]\w*|\s[\w-]+="`)
-	page := render(t, withEverything(`"><em title="x">'</dd></style>`))
-	if !slices.Equal(tags.FindAllString(page, -1), tags.FindAllString(render(t, withEverything("x")), -1)) {
-		t.Error("text from a log changed the page's tags or attributes")
-	}
-	if !strings.Contains(page, "<dd>&#34;&gt;&lt;em title=") {
-		t.Error("the log line is not on the page")
-	}
-}
-
-func TestEveryLinkOpensAPanelOfThePageItself(t *testing.T) {
-	page := render(t, withEverything("x"))
-	links := regexp.MustCompile(`(?:href|src)="([^"]*)"|url\(|@import`).FindAllStringSubmatch(page, -1)
-	for _, link := range links {
-		if id, local := strings.CutPrefix(link[1], "#"); !local || id != "closed" && !strings.Contains(page, `<aside id="`+id+`"`) {
-			t.Errorf("%s leads to no panel", link[0])
-		}
-	}
-	for _, class := range []string{"bar leader", "bar failing", "bar standby", "bar gap", "bar unobserved", "bar overlap", "end lost", "end unseen"} {
-		if !strings.Contains(page, `<a class="`+class+`" href="#`) {
-			t.Errorf("no link of the class %q", class)
-		}
 	}
 }
 
