@@ -196,6 +196,7 @@ func (c *Collector) Timeline() *Timeline {
 				leases[name] = newLease(name)
 			}
 			replay(leases[name], p, *t)
+			*t = nil // the terms keep p, and need no more of this
 		}
 	}
 	c.unread.Of = int(c.records)
