@@ -2,9 +2,7 @@
 package report
 
 import (
-	"encoding/json"
 	"fmt"
-	"io"
 	"regexp"
 	"slices"
 	"strconv"
@@ -14,14 +12,6 @@ import (
 
 	"github.com/fluentbitklog/fluent-bit-klog/cmd/klogctl/internal/timeline"
 )
-
-// JSON writes the timeline as one indented object.
-func JSON(out io.Writer, t *timeline.Timeline) error {
-	encoder := json.NewEncoder(out)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(t)
-}
 
 // Printable escapes all that a terminal would obey, or that would hide or reorder text.
 func Printable(text string) string {

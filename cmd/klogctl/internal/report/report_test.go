@@ -1,6 +1,8 @@
 package report
 
 import (
+	"encoding/json"
+	"errors"
 	"slices"
 	"strings"
 	"testing"
@@ -53,6 +55,17 @@ func TestTerminalEscapesControlCharacters(t *testing.T) {
 	}
 	if len(columns) < 3 || slices.Min(columns) != slices.Max(columns) {
 		t.Errorf("the evidence starts in columns %v", columns)
+	}
+}
+
+func TestJSONIsWhatAnEncoderWouldWrite(t *testing.T) {
+	found := withEverything(`<"é">`)
+	var got, want strings.Builder
+	encoder := json.NewEncoder(&want)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	if err := errors.Join(JSON(&got, found), encoder.Encode(found)); err != nil || got.String() != want.String() {
+		t.Errorf("got %v and\n%s\nwant\n%s", err, got.String(), want.String())
 	}
 }
 
