@@ -1,6 +1,8 @@
 package main
 
 import (
+	"os"
+	"runtime/debug"
 	"strconv"
 
 	"github.com/fluentbitklog/fluent-bit-klog/cmd/klogctl/internal/export"
@@ -13,6 +15,9 @@ func collect(c console, enricher *lineEnricher, paths []string) (found *timeline
 	in := inputs{console: c, options: savedlog.Options{Now: enricher.now}, meter: newProgress(c.err)}
 	r := &logReader{enricher: enricher, collector: timeline.NewCollector()}
 	root = in.read(orStandardInput(paths), r.begin)
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(40) // most of what is allocated from here on is kept, so a heap of twice that is waste
+	}
 	found = r.collector.Timeline()
 	found.Files, found.Lines = r.files, r.lines
 	return found, root, in.err()

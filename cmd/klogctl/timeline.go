@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -79,9 +78,6 @@ func runTimeline(c console, args []string) error {
 		return err
 	}
 	defer enricher.Close()
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(40) // nearly all that is allocated is kept, so a heap of twice that is waste
-	}
 	found, root, readErr := collect(c, enricher, paths)
 	if readErr != nil && found.Lines == 0 {
 		return readErr

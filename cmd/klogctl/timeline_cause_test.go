@@ -24,9 +24,9 @@ type rootCause struct {
 
 type explained struct {
 	Incidents []struct {
-		Start, End time.Time
-		Kind       string
-		Leases     []string
+		Start, End    time.Time
+		Kind, Summary string
+		Leases        []string
 	}
 	Leases []struct {
 		Lease string
@@ -134,6 +134,12 @@ func TestCausesDoNotDependOnTheFormOfTheLogs(t *testing.T) {
 		for name, layout := range layouts {
 			t.Run(name, func(t *testing.T) { allRight(t, folder, r.save(t, layout)) })
 		}
+		t.Run("an export", func(t *testing.T) { allRight(t, folder, r.exported(t, "-p", "formats=all")) })
+		t.Run("an export without the lines", func(t *testing.T) {
+			allRight(t, folder, r.exported(t, "-p", "formats=all", "-p", "keep_original=off"))
+		})
+		t.Run("an export with ECS names", func(t *testing.T) { allRight(t, folder, r.exported(t, "-p", "formats=all", "-p", "names=ecs")) })
+		t.Run("an export in which only klog was read", func(t *testing.T) { allRight(t, folder, r.exported(t)) })
 		t.Run("each log twice", func(t *testing.T) {
 			twice := slices.Clone(r)
 			for _, l := range r {
@@ -238,12 +244,29 @@ func TestAPodOfAnotherNamespaceForgesNothing(t *testing.T) {
 		return all
 	}
 	check(t, kinds(got, 0), kinds(want, 0))
+	check(t, got.Incidents, want.Incidents)
 	check(t, got.Leases[1].Lease, "kube-system/kube-controller-manager (as told in tenant)")
 	for _, term := range slices.Concat(got.Leases[1].Terms, got.Leases[2].Terms) {
 		if cause := term.RootCause; strings.Contains(cause.Evidence[0].File, "/tenant_") && !slices.Contains([]string{"unknown", "access", "client"}, cause.Kind) {
 			t.Errorf("a tenant's own line gave %s", cause.Kind)
 		}
 	}
+}
+
+func TestALossInAnotherNamespaceJoinsTheIncidentAndDoesNotShapeIt(t *testing.T) {
+	r := record(t, "1.29-etcd3.4")
+	want := explain(t, r.save(t, asAPod("kube-system"))).Incidents[0]
+	for _, l := range r.withoutRuns("etcd", "kube-apiserver", "kube-controller").skewed("", -2*time.Second) {
+		r = append(r, recordedLine{"my-" + l.run, l.at, strings.ReplaceAll(l.text, "kube-system/", "tenant/")})
+	}
+	got := explain(t, r.save(t, func(l recordedLine) (file, text string) {
+		if strings.HasPrefix(l.run, "my-") {
+			return asAPod("tenant")(l)
+		}
+		return asAPod("kube-system")(l)
+	})).Incidents[0]
+	want.Leases = append(want.Leases, "tenant/kube-scheduler")
+	check(t, got, want)
 }
 
 func TestFailoversHaveTheirCauses(t *testing.T) {

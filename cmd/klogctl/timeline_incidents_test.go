@@ -4,6 +4,7 @@ import (
 	"compress/gzip"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -120,6 +121,24 @@ func asKlogJSON(l recordedLine) (file, text string) {
 		text += "," + quote(string(pair.Key)) + ":" + quote(string(pair.Value))
 	}
 	return l.run + ".log", text + `,"v":0}`
+}
+
+// exported returns the recording as the hits of a search, newest first.
+func (r recording) exported(t *testing.T, options ...string) string {
+	folder := r.save(t, plainly)
+	runs, err := os.ReadDir(folder)
+	must(t, err)
+	var hits []string
+	for _, file := range runs {
+		l := recordedLine{run: strings.TrimSuffix(file.Name(), ".log")}
+		for _, record := range lines(inProcess(t, append([]string{"enrich", afterTheLogs, filepath.Join(folder, file.Name())}, options...)...)) {
+			hits = append(hits, fmt.Sprintf(`{"_source":{"kubernetes":{"namespace_name":"kube-system","pod_name":%q,"container_name":%q,"docker_id":%q},%s}`,
+				l.program()+"-cp1", l.program(), l.run, record[1:]))
+		}
+	}
+	path := filepath.Join(t.TempDir(), "export.json")
+	writeFile(t, path, strings.Join(reversed(hits), "\n"))
+	return path
 }
 
 // inProcess spares the cost of a process, for tests that run hundreds of commands.

@@ -297,6 +297,18 @@ func TestErrorsOfAProcessWhoseStateIsUnknown(t *testing.T) {
 		"ops/demo: stdin had 2 errors, connection_refused", "state unknown, 2 errors, connection_refused  stdin:1")
 }
 
+func TestOneJournalSavedInOverlappingPartsGivesOneTerm(t *testing.T) {
+	line := func(second int, body string) string {
+		return fmt.Sprintf("Mar 10 09:00:%02d cp1 kube-scheduler[9]: I0310 09:00:%02[1]d.000000 9 %s\n", second, body)
+	}
+	won, works := line(1, "leaderelection.go:9] successfully acquired lease kube-system/kube-scheduler"), `schedule_one.go:9] "Successfully bound pod to node"`
+	root := t.TempDir()
+	writeFile(t, filepath.Join(root, "boot"), won+line(10, works)+line(20, works))
+	writeFile(t, filepath.Join(root, "messages"), line(10, works)+line(20, works)+line(30, works))
+	lease := timelineOf(t, "", root).Leases[0]
+	check(t, []int{len(lease.Terms), len(lease.Overlaps), lease.Terms[0].Start.Second(), lease.Terms[0].LastSeen.Second()}, []int{1, 0, 1, 30})
+}
+
 func TestRestartNumbersShowMissingLogs(t *testing.T) {
 	root := t.TempDir()
 	for restart, run := range map[string]string{"3": "a.0", "4": "a.1"} {

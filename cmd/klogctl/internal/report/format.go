@@ -15,6 +15,9 @@ import (
 
 // Printable escapes all that a terminal would obey, or that would hide or reorder text.
 func Printable(text string) string {
+	if !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' }) {
+		return text
+	}
 	var b strings.Builder
 	for i, r := range text {
 		switch {

@@ -41,12 +41,12 @@ func Terminal(out io.Writer, t *timeline.Timeline, root string, colour bool) err
 	p := printer{Writer: bufio.NewWriter(out), colour: colour}
 	for _, l := range t.Leases {
 		table := leaseTable{clock: newClock(extent(l)), root: root, names: shortNames(l)}
-		if rows := table.rows(l); len(rows) > 0 {
+		if rows := table.rows(l); len(rows) > 1 {
 			fmt.Fprintln(p)
 			p.paint(bold, leaseName(l))
 			p.paint(muted, ", "+table.dates)
 			fmt.Fprintln(p)
-			p.table(slices.Insert(rows, 0, row{muted, cells{"FROM", "TO", "LASTED", "WAITED", "WHO", "WHAT", "EVIDENCE"}, false}))
+			p.table(rows)
 		}
 	}
 	return p.Flush()
@@ -105,7 +105,7 @@ func (t leaseTable) rows(l *timeline.Lease) []row {
 		groups = append(groups, group{e.Start, []row{{doubtful, cells{t.at(e.Start), t.at(e.LastError), "", "", t.names[e.Process], what, place(e.Lines[0], t.root)}, false}}})
 	}
 	slices.SortStableFunc(groups, func(a, b group) int { return a.start.Compare(b.start.Time) })
-	var rows []row
+	rows := []row{{muted, cells{"FROM", "TO", "LASTED", "WAITED", "WHO", "WHAT", "EVIDENCE"}, false}}
 	for _, g := range groups {
 		rows = append(rows, g.rows...)
 	}
@@ -196,7 +196,8 @@ func (p printer) table(rows []row) {
 	}
 	widths[columnWhat] = max(widths[columnWhat], widest-widths[columnWho]-gutter)
 	for _, r := range rows {
-		line, end := "", 0
+		var line strings.Builder
+		written, end := 0, 0
 		for column, text := range r.cells {
 			start := end
 			end += widths[column] + gutter
@@ -204,9 +205,11 @@ func (p printer) table(rows []row) {
 				start += widths[column] - width(text)
 			}
 			if text != "" {
-				line += strings.Repeat(" ", max(0, start-width(line))) + text
+				line.WriteString(strings.Repeat(" ", max(0, start-written)))
+				line.WriteString(text)
+				written = max(written, start) + width(text)
 			}
 		}
-		p.line(r.tone, line)
+		p.line(r.tone, line.String())
 	}
 }

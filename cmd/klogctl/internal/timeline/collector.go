@@ -51,7 +51,7 @@ type Record struct {
 	Origin *Origin // may be nil
 	// Run tells apart the runs of a container.
 	Run string
-	// Exported is set on a store's records, which may come in any order.
+	// Exported is set on a store's records, which are in order of time and not of writing.
 	Exported bool
 }
 
@@ -84,7 +84,9 @@ func (l *Log) Add(r *Record) {
 		return
 	}
 	o.read(r)
-	o.order = c.records
+	if o.order = c.records; r.Exported {
+		o.text, o.order = bytes.TrimRight(o.text, "\r\n"), o.at
+	}
 	if o.at < 0 || o.at > field.LatestTime {
 		if o.concernsElection() {
 			c.unread.add(r)
@@ -96,7 +98,7 @@ func (l *Log) Add(r *Record) {
 	}
 	switch {
 	case !o.concernsElection():
-		if p := s.latest; p != nil && !r.Exported && r.Fields.Has.Has(field.Time) && (o.pid == noPID || o.pid == p.pid) {
+		if p := s.latest; p != nil && r.Fields.Has.Has(field.Time) && (o.pid == noPID || o.pid == p.pid) {
 			p.addStateless(o)
 		}
 		return
@@ -112,7 +114,6 @@ func (l *Log) Add(r *Record) {
 
 func (l *Log) addExported(s *stream, o *observation) {
 	c := l.collector
-	o.text, o.order = bytes.TrimRight(o.text, "\r\n"), o.at
 	p := c.process(s, o.pid)
 	if s.key.log != 0 && l.startsAnotherProcess(p.leases[o.lease], o) {
 		p = c.newProcess(s, p.pid)

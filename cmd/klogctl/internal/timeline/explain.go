@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"sort"
 	"strings"
 	"time"
 
@@ -23,26 +24,52 @@ func (s *scene) explain(leases []*Lease) []*Incident {
 		}
 	}
 	slices.SortStableFunc(losses, func(a, b *loss) int { return cmp.Compare(a.from, b.from) })
-	incidents, open := []*Incident{}, map[Kind]*Incident{}
-	for _, l := range losses {
+	return incidentsOf(losses)
+}
+
+// incidentsOf groups losses, which are in order of time. That of a pod in another
+// namespace joins an incident of the control plane, and changes nothing else in it.
+func incidentsOf(losses []*loss) []*Incident {
+	incidents := []*Incident{}
+	add := func(byKind map[Kind][]*Incident, l *loss) {
 		cause := l.term.RootCause
-		incident := open[cause.Kind]
-		if incident == nil || l.from > incident.End.UnixMicro()+skew {
-			incident = &Incident{Start: l.start(), Kind: cause.Kind, Summary: cause.Summary, Cause: cause}
-			incidents, open[cause.Kind] = append(incidents, incident), incident
+		same := byKind[cause.Kind]
+		if len(same) == 0 || l.from > same[len(same)-1].End.UnixMicro()+skew {
+			same = append(same, &Incident{Start: l.start(), Kind: cause.Kind, Summary: cause.Summary, Cause: cause})
+			incidents, byKind[cause.Kind] = append(incidents, same[len(same)-1]), same
 		}
-		incident.End, incident.Terms = later(incident.End, timeOf(l.at)), append(incident.Terms, l.term)
-		incident.Leases = append(incident.Leases, l.lease)
-		if l.start().Before(incident.Start.Time) {
-			incident.Start = l.start()
+		i := same[len(same)-1]
+		i.Start, i.End = timeOf(min(i.Start.UnixMicro(), l.start().UnixMicro())), later(i.End, timeOf(l.at))
+		i.join(l)
+	}
+	trusted, others := map[Kind][]*Incident{}, map[Kind][]*Incident{}
+	for _, l := range losses {
+		if l.trusted {
+			add(trusted, l)
 		}
 	}
-	for _, incident := range incidents {
-		slices.Sort(incident.Leases)
-		incident.Leases = slices.Compact(incident.Leases)
+	for _, l := range losses {
+		if l.trusted || isHearsay(l.lease) {
+			continue
+		}
+		same := trusted[l.term.RootCause.Kind]
+		n := sort.Search(len(same), func(n int) bool { return same[n].End.UnixMicro()+skew >= l.from })
+		if n < len(same) && same[n].Start.UnixMicro()-skew <= l.at {
+			same[n].join(l)
+		} else {
+			add(others, l)
+		}
+	}
+	for _, i := range incidents {
+		slices.Sort(i.Leases)
+		i.Leases = slices.Compact(i.Leases)
 	}
 	slices.SortStableFunc(incidents, func(a, b *Incident) int { return a.Start.Compare(b.Start.Time) })
 	return incidents
+}
+
+func (i *Incident) join(l *loss) {
+	i.Terms, i.Leases = append(i.Terms, l.term), append(i.Leases, l.lease)
 }
 
 // start is the time of the first line that shows the trouble.

@@ -96,9 +96,9 @@ func (l *Lease) dropCopies() {
 		at      int64
 	}
 	kept, dropped := l.Terms[:0], map[moment]bool{}
-	byFirstSeen, byEnd := map[int64]*Term{}, map[int64]*Term{}
+	byFirstSeen, byLastSeen, byWriter := map[int64]*Term{}, map[int64]*Term{}, map[writer]*Term{}
 	for _, term := range l.Terms {
-		originals := []*Term{byFirstSeen[term.FirstSeen.UnixMicro()], byEnd[term.End.UnixMicro()]}
+		originals := []*Term{byFirstSeen[term.FirstSeen.UnixMicro()], byLastSeen[term.LastSeen.UnixMicro()], byWriter[term.writer()]}
 		original := term
 		if i := slices.IndexFunc(originals, term.isCopyOf); i >= 0 {
 			original = originals[i]
@@ -107,7 +107,7 @@ func (l *Lease) dropCopies() {
 		} else {
 			kept = append(kept, term)
 		}
-		byFirstSeen[original.FirstSeen.UnixMicro()], byEnd[original.End.UnixMicro()] = original, original
+		byFirstSeen[original.FirstSeen.UnixMicro()], byLastSeen[original.LastSeen.UnixMicro()], byWriter[original.writer()] = original, original, original
 	}
 	l.Terms = kept
 	l.Standbys = slices.DeleteFunc(l.Standbys, func(s *Standby) bool { return dropped[moment{s.Process, s.LastSeen.UnixMicro()}] })
@@ -124,15 +124,26 @@ func (t *Term) merge(other *Term) {
 	t.Identity = cmp.Or(t.Identity, other.Identity)
 }
 
-// isCopyOf reports whether the terms begin or end at the
-// same microsecond, and nothing tells them apart.
+// isCopyOf reports whether the terms begin or end at the same microsecond,
+// or are one writer's at one time, and nothing tells them apart.
 func (t *Term) isCopyOf(other *Term) bool {
 	differ := func(a, b Time) bool { return !a.IsZero() && !b.IsZero() && !a.Equal(b.Time) }
 	if other == nil || t.Process == other.Process || differ(t.Start, other.Start) || differ(t.End, other.End) ||
 		t.Identity != "" && other.Identity != "" && t.Identity != other.Identity {
 		return false
 	}
-	return t.FirstSeen.Equal(other.FirstSeen.Time) || !t.End.IsZero() && t.End.Equal(other.End.Time)
+	return t.FirstSeen.Equal(other.FirstSeen.Time) || t.LastSeen.Equal(other.LastSeen.Time) && (t.Start.IsZero() || !t.End.IsZero() && !other.End.IsZero()) ||
+		t.writer().source != "" && t.writer() == other.writer() && t.Start.IsZero() && !t.FirstSeen.After(other.LastSeen.Time)
+}
+
+// writer is a process as envelopes name it, in whichever file.
+type writer struct {
+	source, run string
+	pid         int64
+}
+
+func (t *Term) writer() writer {
+	return writer{t.process.stream.key.source, t.process.stream.key.run, t.process.pid}
 }
 
 func (t *Term) takeEndOf(other *Term) {

@@ -47,10 +47,14 @@ var controlPlaneLeases = []string{
 	"kube-system/cloud-controller-manager", "kube-system/k3s-cloud-controller-manager",
 }
 
+const hearsay = " (as told in "
+
+func isHearsay(lease string) bool { return strings.Contains(lease, hearsay) }
+
 // leaseName keeps what a pod of another namespace says of a control-plane lease apart from that lease.
 func (o *Origin) leaseName(lease string) string {
 	if !o.trusted() && (slices.Contains(controlPlaneLeases, lease) || lease == "kube-system/k3s" || lease == "kube-system/k3s-etcd") {
-		return lease + " (as told in " + o.Namespace + ")"
+		return lease + hearsay + o.Namespace + ")"
 	}
 	return lease
 }
