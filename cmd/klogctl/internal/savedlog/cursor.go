@@ -66,10 +66,10 @@ func (c *cursor) colour() bool {
 }
 
 // clock reads "09:00:00" and any decimals, as the time since midnight.
-func (c *cursor) clock() (clock time.Duration, decimals int, ok bool) {
+func (c *cursor) clock() (clock time.Duration, ok bool) {
 	text := c.rest()
 	if !c.shape("00:00:00") {
-		return 0, 0, false
+		return 0, false
 	}
 	hour, minute, second := number(text[:2]), number(text[3:5]), number(text[6:8])
 	clock = time.Duration(hour*3600+minute*60+second) * time.Second
@@ -78,10 +78,9 @@ func (c *cursor) clock() (clock time.Duration, decimals int, ok bool) {
 		for _, digit := range c.span(isDigit) {
 			unit /= 10
 			clock += time.Duration(digit-'0') * unit
-			decimals++
 		}
 	}
-	return clock, decimals, hour < 24 && minute < 60 && second <= 60
+	return clock, hour < 24 && minute < 60 && second <= 60
 }
 
 // stamp reads "2026-03-10 09:00:00", with a space or a T, and any zone.

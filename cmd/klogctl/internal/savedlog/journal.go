@@ -17,14 +17,16 @@ func (u *unwrapper) journalShort(line *unwrapped) bool {
 	if len(day) == 0 || len(day) > 2 || !c.literal(" ") {
 		return false
 	}
-	clock, _, ok := c.clock()
+	clock, ok := c.clock()
 	if !ok || !c.literal(" ") {
 		return false
 	}
 	inner := line.Line
 	month, known := monthNamed(string(monthName))
 	if known {
-		inner.Time = latestDate(month, number(day), clock, u.now())
+		if midnight := u.years.midnightOf(month, number(day)); !midnight.IsZero() {
+			inner.Time = midnight.Add(clock)
+		}
 	}
 	return u.journalFields(line, inner, c, known)
 }

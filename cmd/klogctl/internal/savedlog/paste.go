@@ -28,7 +28,7 @@ func (u *unwrapper) pastePrefix(line *unwrapped) {
 			break
 		}
 	}
-	if seen.at > 0 && (seen.words == 0 || !u.startsEntry(line.Text)) {
+	if seen.at > 0 {
 		u.cutPrefix(line, seen)
 	}
 }

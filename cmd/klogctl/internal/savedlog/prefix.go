@@ -33,7 +33,7 @@ type prefix struct {
 
 // prefixEnd is where a prefix ends, and what it says.
 type prefixEnd struct {
-	at, words   int
+	at          int
 	frame, time []byte
 	source      []byte
 	origin      func(name string) Origin
@@ -163,7 +163,7 @@ func isPodName(pod, container []byte) bool {
 // endAfter ends the prefix after its last word and gap. Further blanks are the text's own.
 func (p *prefix) endAfter(gap string) (end prefixEnd, ok bool) {
 	start := p.at - len(p.gap)
-	end = prefixEnd{at: start + len(gap), words: p.words, frame: p.frame, time: p.time}
+	end = prefixEnd{at: start + len(gap), frame: p.frame, time: p.time}
 	if !scan.HasPrefix(p.gap, gap) {
 		if p.words == 0 {
 			return prefixEnd{}, false

@@ -83,15 +83,26 @@ func monthNamed(name string) (time.Month, bool) {
 	return time.Month(month), err == nil && month >= 1 && month <= 12
 }
 
-// latestDate picks the year as the filter does for a header: the latest that is not far ahead of now.
-func latestDate(month time.Month, day int, clock time.Duration, now time.Time) time.Time {
-	limit := now.UTC().Add(26 * time.Hour)
+// yearFinder picks the year as the filter does for a header: the latest that is not far ahead of now.
+type yearFinder struct {
+	now func() time.Time
+	// The last answer, since a day has many lines.
+	month    time.Month
+	day      int
+	midnight time.Time
+}
+
+func (f *yearFinder) midnightOf(month time.Month, day int) time.Time {
+	if month == f.month && day == f.day {
+		return f.midnight
+	}
+	f.month, f.day, f.midnight = month, day, time.Time{}
+	limit := f.now().UTC().Add(26 * time.Hour)
 	const longestLeapGap = 8
-	for year := limit.Year(); year >= limit.Year()-longestLeapGap; year-- {
-		date := time.Date(year, month, day, 0, 0, 0, 0, time.UTC)
-		if date.Day() == day && !date.Add(clock).After(limit) {
-			return date.Add(clock)
+	for year := limit.Year(); year >= limit.Year()-longestLeapGap && f.midnight.IsZero(); year-- {
+		if date := time.Date(year, month, day, 0, 0, 0, 0, time.UTC); date.Day() == day && !date.After(limit) {
+			f.midnight = date
 		}
 	}
-	return time.Time{}
+	return f.midnight
 }

@@ -2,7 +2,6 @@ package savedlog
 
 import (
 	"bytes"
-	"time"
 
 	"github.com/fluentbitklog/fluent-bit-klog/internal/envelope"
 	"github.com/fluentbitklog/fluent-bit-klog/internal/scan"
@@ -24,7 +23,7 @@ type unwrapped struct {
 // only if an entry follows them, or did so on an earlier line, so that other
 // programs' logs stay whole.
 type unwrapper struct {
-	now     func() time.Time
+	years   yearFinder
 	proven  provenForms
 	runtime envelope.Reader
 	parser  parser.Parser
@@ -40,7 +39,7 @@ type unwrapper struct {
 }
 
 func newUnwrapper(options Options) unwrapper {
-	return unwrapper{now: options.Now, blocks: openBlocks{}, parser: parser.Parser{Formats: parser.AllFormats}, runtime: envelope.Reader{Lenient: true}, file: &options.Origin, section: source{origin: &options.Origin}}
+	return unwrapper{years: yearFinder{now: options.Now}, blocks: openBlocks{}, parser: parser.Parser{Formats: parser.AllFormats}, runtime: envelope.Reader{Lenient: true}, file: &options.Origin, section: source{origin: &options.Origin}}
 }
 
 // provenForms are the doubtful envelopes that an entry has followed since the last line with none.
@@ -75,13 +74,14 @@ func (u *unwrapper) unwrap(line *unwrapped) bool {
 	line.Origin = u.section.origin
 	indent := u.indent
 	u.indent = 0
-	if !startsKlog(line.Text) && u.sealedEnvelope(line) {
+	isKlog := startsKlog(line.Text)
+	if !isKlog && u.sealedEnvelope(line) {
 		line.Text = trimGlogWarning(line.Text)
 		return true
 	}
 	line.Text = u.tidier.withoutColour(line.Text)
 	switch {
-	case startsKlog(line.Text):
+	case isKlog || startsKlog(line.Text):
 		if bytes.IndexByte(line.Text[:min(len(line.Text), headerPaddingEnd)], noBreakSpace[0]) >= 0 {
 			line.Text = withPlainSpaces(line.Text)
 		}
@@ -93,7 +93,7 @@ func (u *unwrapper) unwrap(line *unwrapped) bool {
 		if line.Text = withPlainSpaces(line.Text); isAllBlank(line.Text) && len(u.blocks) == 0 {
 			return line.Rest != nil
 		}
-		if !u.sectionMark(line) && !u.knownEnvelopes(line) {
+		if !u.startsEntry(line.Text) && !u.sectionMark(line) && !u.knownEnvelopes(line) {
 			u.pastePrefix(line)
 			if isAllBlank(line.Text) && line.Output == "" && !u.blocks.holds(line.Source, line.Text) {
 				return line.Rest != nil
