@@ -97,9 +97,9 @@ config:
         operation: lift
         nested_under: kubernetes
         add_prefix: kubernetes.
-      - name: modify
+      - name: record_modifier
         match: kube.*
-        add: kubernetes.host ${NODE_NAME}
+        record: kubernetes.host ${NODE_NAME}
       - name: nest
         match: kube.*
         operation: nest

@@ -150,9 +150,9 @@ config:
         Add_Prefix    kubernetes.
 
     [FILTER]
-        Name   modify
-        Match  kube.*
-        Add    kubernetes.host ${NODE_NAME}
+        Name    record_modifier
+        Match   kube.*
+        Record  kubernetes.host ${NODE_NAME}
 
     [FILTER]
         Name           nest

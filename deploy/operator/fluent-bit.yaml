@@ -146,9 +146,7 @@ spec:
         useTagForMeta: true
         cacheUseDockerId: true
     - nest: {operation: lift, nestedUnder: kubernetes, addPrefix: kubernetes.}
-    - modify:
-        rules:
-          - add: {kubernetes.host: "${NODE_NAME}"}
+    - recordModifier: {records: ["kubernetes.host ${NODE_NAME}"]}
     - nest: {operation: nest, wildcard: [kubernetes.*], nestUnder: kubernetes, removePrefix: kubernetes.}
 ---
 # The operator orders these by name, so this one follows. Each filter has its own match.
