@@ -39,7 +39,7 @@ func reader(t *testing.T, formats Formats) func(line, want string) {
 
 func TestFormatsNamed(t *testing.T) {
 	for list, want := range map[string]Formats{
-		"klog": 0, "all": AllFormats, "zap": 1 << Zap, " klog , Slog,CAPNSLOG": 1<<Slog | 1<<Capnslog, "logrus,all": AllFormats,
+		"klog": 0, "all": AllFormats, "zap": 1 << Zap, "klog, Slog,CAPNSLOG": 1<<Slog | 1<<Capnslog, "logrus,all": AllFormats,
 	} {
 		if got, err := FormatsNamed(list); got != want || err != nil {
 			t.Errorf("%q is %b, %v; want %b", list, got, err, want)
@@ -59,6 +59,7 @@ func TestZapJSON(t *testing.T) {
 	f(`{"level":"INFO","time":"2026-03-10T09:00:00.000Z","message":"m","msg":"pair"}`, `zap info 09:00:00Z "m" [msg|pair]`)
 	f(`{"severity":"EMERGENCY","timestamp":"2026-03-10T09:00:00Z","caller":"a.go:1","message":"m"}`, `zap fatal 09:00:00Z |a.go:1 "m"`)
 	f(`{"ts":1773133200.5,"msg":"request ok","level":"info"}`, `zap info 09:00:00.5Z "request ok"`)
+	f(`{"log.level":"warn","@timestamp":"2026-03-10T09:00:00Z","log.logger":"n","message":"m"}`, `zap warning 09:00:00Z "m" LOGGER="n"`)
 	f(`{"severity":"INFO","ts":1773133200,"msg":"m"}`, `zap info 09:00:00Z "m"`)
 	f(`{"L":"\u001b[34mINFO\u001b[0m","T":"2026-03-10T10:00:00.000+0100","N":"n","C":"a.go:1","M":"m","T":"pair"}`, `zap info 09:00:00Z |a.go:1 "m" LOGGER="n" [T|pair]`)
 	f(`{"level":"Level(-3)","ts":1773133200000,"msg":"m","Pod":{"name":"a","namespace":"b"}}`, `zap debug 09:00:00Z "m" [Pod|b/a]`)

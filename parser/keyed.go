@@ -96,7 +96,7 @@ var developmentKeys = [256]keyRole{'T': roleTime, 'M': roleMessage, 'C': roleSou
 
 func (k *keyedLine) roleOf(key []byte) keyRole {
 	switch string(key) {
-	case "level", "severity":
+	case "level", "severity", "log.level":
 		return roleLevel
 	case "ts", "time", "timestamp", "@timestamp":
 		return roleTime
@@ -104,6 +104,8 @@ func (k *keyedLine) roleOf(key []byte) keyRole {
 		return roleMessage
 	case "caller", "source":
 		return roleSource
+	case "log.logger":
+		return roleLogger
 	case "error":
 		return roleError
 	case "file":
