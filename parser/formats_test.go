@@ -101,6 +101,7 @@ func TestPastedZapConsole(t *testing.T) {
 	f(`1.7731332002500001e+09  INFO    Starting workers {"worker count": 1}`, `zap info 09:00:00.25Z "Starting workers" [worker count|1]`)
 	f(`1.773133200e+09 INFO    manager a/b/c.go:12 m`, `zap info 09:00:00Z a/b|c.go:12 "m" LOGGER="manager"`)
 	f(`2026-03-10T09:00:00Z        WARN        a.go:1        m`, `zap warning 09:00:00Z |a.go:1 "m"`)
+	f(`2026-03-10T09:00:00Z    INFO    `, `zap info 09:00:00Z ""`)
 	f(`2026-03-10T09:00:00Z    INFO    Started     {"a": 1}`, `zap info 09:00:00Z "Started" [a|1]`)
 }
 

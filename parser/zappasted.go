@@ -39,6 +39,9 @@ func cutWord(text []byte) (word []byte, gap int, rest []byte) {
 
 // restoreTabs puts a tab after the logger and the caller, and before the pairs.
 func (p *Parser) restoreTabs(body []byte) []byte {
+	if len(body) == 0 {
+		return body // empty, where a new scratch would be nil
+	}
 	columns, pairs := body, body[len(body):]
 	if at := pastedPairsStart(body); at >= 0 {
 		columns, pairs = bytes.TrimRight(body[:at], " "), body[at:]
