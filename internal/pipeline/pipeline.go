@@ -125,7 +125,7 @@ func (p *Pipeline) EndChunk() (saving bool) {
 }
 
 // AwaitSave waits for the state file, unless the disk is slow.
-func (p *Pipeline) AwaitSave() { p.state.Await() }
+func (p *Pipeline) AwaitSave() { p.state.Await(int(p.state.urgency.Load())) }
 
 // Close finishes the state file, and hands the election state over.
 func (p *Pipeline) Close() {

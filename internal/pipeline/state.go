@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"sync"
+	"sync/atomic"
 
 	"github.com/fluentbitklog/fluent-bit-klog/internal/stream"
 	"github.com/fluentbitklog/fluent-bit-klog/plugin/statefile"
@@ -18,6 +19,8 @@ type stateFile struct {
 	// mu keeps a snapshot of streams out of a chunk.
 	mu      sync.Mutex
 	inChunk bool
+
+	urgency atomic.Int32 // of the last chunk that changed anything
 }
 
 func openStateFile(path string, streams *stream.Table, warn func(message string)) (*stateFile, *stream.Restored, error) {
@@ -70,14 +73,15 @@ func (f *stateFile) endChunk() bool {
 	if !f.streams.HasChanges() {
 		return false
 	}
-	changes, complete := f.streams.Changes(f.Appended())
-	if changes != nil {
-		line, err := jsonLine(changes)
-		if complete = complete && err == nil; err == nil {
+	changes := f.streams.Changes(f.Appended())
+	f.urgency.Store(int32(changes.Urgency))
+	if changes.Line != nil {
+		line, err := jsonLine(changes.Line)
+		if changes.Complete = changes.Complete && err == nil; err == nil {
 			f.Append(line)
 		}
 	}
-	if !complete {
+	if !changes.Complete {
 		f.Rewrite()
 	}
 	return true

@@ -26,14 +26,20 @@ func (u *unsaved) forget(p *Process) {
 // HasChanges reports whether there is anything new to save.
 func (t *Table) HasChanges() bool { return len(t.unsaved.processes)+len(t.unsaved.forgotten) > 0 }
 
-// Changes returns what is new since the last call, or nil. Of room bytes for such
-// lines, the file has used some. What does not fit is left to the next Snapshot,
-// and then the result is not complete.
-func (t *Table) Changes(used, room int) (changes *Saved, complete bool) {
-	changes, complete = new(Saved), true
+// Changes is one chunk's line of the state file.
+type Changes struct {
+	Line     *Saved // nil if nothing fits
+	Complete bool   // if not, the rest is left to the next Snapshot
+	Urgency  int    // of the most urgent change
+}
+
+// Changes returns what is new since the last call. Of room bytes for such lines, the file has used some.
+func (t *Table) Changes(used, room int) Changes {
+	changes, line := Changes{Complete: true}, new(Saved)
 	fits := func(bytes, urgency int) bool {
+		changes.Urgency = max(changes.Urgency, urgency)
 		if used+bytes > room*(3+urgency)/(3+maxUrgency) {
-			complete = false
+			changes.Complete = false
 			return false
 		}
 		used += bytes
@@ -41,32 +47,32 @@ func (t *Table) Changes(used, room int) (changes *Saved, complete bool) {
 	}
 	for _, saved := range t.unsaved.forgotten {
 		if fits(entryBytes+len(saved.Key), 0) {
-			changes.Streams = append(changes.Streams, saved)
+			line.Streams = append(line.Streams, saved)
 		}
 	}
 	for _, p := range t.unsaved.processes {
 		if p.isUnsaved = false; p.election != nil && fits(p.bytes, p.urgency()) {
 			saved := p.stream.saved()
 			saved.Processes = []savedProcess{p.saved()}
-			changes.Streams = append(changes.Streams, saved)
+			line.Streams = append(line.Streams, saved)
 		}
 	}
 	for _, l := range t.leases.unsaved {
 		if l.isUnsaved = false; fits(entryBytes+len(l.lease), urgencyOf(l.namespace, len(l.lastLosses) > 0)) {
-			changes.Leases = append(changes.Leases, l.saved())
+			line.Leases = append(line.Leases, l.saved())
 		}
 	}
 	t.leases.unsaved = nil
-	if t.unsaved = (unsaved{isKept: true}); changes.Streams == nil && changes.Leases == nil {
-		return nil, complete
+	if t.unsaved = (unsaved{isKept: true}); line.Streams != nil || line.Leases != nil {
+		changes.Line = line
 	}
-	return changes, complete
+	return changes
 }
 
 const maxUrgency = 3
 
 // urgencyOf gives the node's own changes, and then the ends of terms, room in the
-// state file that a flood of other changes cannot take.
+// state file and time to write it that a flood of other changes cannot take.
 func urgencyOf(namespace string, termEnded bool) (urgency int) {
 	if isNode(namespace) {
 		urgency += 2

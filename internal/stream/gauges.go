@@ -29,10 +29,7 @@ const maxClockSkew = time.Minute
 // supersedes reports whether a line's time is the later. A time in the future is
 // from a wrong clock, and must not hide what follows.
 func (m *leaseMetrics) supersedes(at, known int64) bool {
-	if at < known && m.future == 0 {
-		m.future = time.Now().Add(maxClockSkew).UnixMicro()
-	}
-	return at >= known || known > m.future
+	return at >= known || known > m.clock.now().Add(maxClockSkew).UnixMicro()
 }
 
 // changed must follow a change in p's election state.
@@ -95,5 +92,5 @@ func (m *leaseMetrics) settle() {
 		l.evidence.Set(float64(l.shown.evidenceAt) / microsPerSecond)
 		l.shown.unsettled = false
 	}
-	m.unsettled, m.future = m.unsettled[:0], 0
+	m.unsettled = m.unsettled[:0]
 }

@@ -37,10 +37,10 @@ var plainLabel = regexp.MustCompile(`^[\w.:/-]+$`)
 // leaseMetrics is the metrics of all leases.
 type leaseMetrics struct {
 	budget    *budget
+	clock     *agentClock
 	byLabels  map[leaseLabels]*leaseSeries
 	unsettled []*leaseSeries // whose gauges have changed in this chunk
 	unsaved   []*leaseSeries // whose timestamps have changed
-	future    int64          // where that starts, once asked in this chunk
 }
 
 type leaseLabels struct{ namespace, lease string }
@@ -58,8 +58,8 @@ type leaseSeries struct {
 	isUnsaved  bool
 }
 
-func newLeaseMetrics(b *budget) leaseMetrics {
-	return leaseMetrics{budget: b, byLabels: make(map[leaseLabels]*leaseSeries)}
+func newLeaseMetrics(b *budget, clock *agentClock) leaseMetrics {
+	return leaseMetrics{budget: b, clock: clock, byLabels: make(map[leaseLabels]*leaseSeries)}
 }
 
 // transition counts a change of state on a line of p.

@@ -44,7 +44,8 @@ type Table struct {
 // NewTable returns an empty Table, whose metrics are in set. warn is told of each namespace that goes over its budget.
 func NewTable(config Config, set *metrics.Set, warn func(message string)) *Table {
 	b := &budget{set: set, warn: warn, noMetrics: config.NoMetrics}
-	t := &Table{config: config, budget: b, leases: newLeaseMetrics(b), size: set.New(streamsFamily), evictions: set.New(evictedFamily)}
+	t := &Table{config: config, budget: b, size: set.New(streamsFamily), evictions: set.New(evictedFamily)}
+	t.leases = newLeaseMetrics(b, &t.clock)
 	t.waiters.budget, t.unsaved.isKept = b, config.Saves
 	t.cache = newCache(config.MaxProcesses, t.evicted)
 	return t

@@ -78,6 +78,20 @@ func TestSlowDiskHoldsLittleUp(t *testing.T) {
 	})
 }
 
+func TestAFloodLeavesTimeForAnUrgentChange(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		d := startFake(t, sleeping(50*time.Millisecond))
+		defer d.Close()
+		for range 100 {
+			d.change()
+		}
+		d.state.Store(1000)
+		d.Rewrite()
+		d.Await(1)
+		d.expect(t, "1000", 0)
+	})
+}
+
 func TestFullDiskWarnsOnceAndIsRetried(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var hasRoom atomic.Bool
@@ -147,12 +161,12 @@ func TestAppendsDoNotWaitForASlowRewrite(t *testing.T) {
 
 		d.change()
 		d.Append([]byte("b"))
-		d.Await()
+		d.Await(0)
 		d.expect(t, "1b", 0)
 		time.Sleep(5 * time.Minute)
 		d.expect(t, "2b", 0)
 		d.Append([]byte("c"))
-		d.Await()
+		d.Await(0)
 		d.expect(t, "2bc", 0)
 	})
 }

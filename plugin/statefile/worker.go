@@ -8,7 +8,7 @@ import (
 
 const (
 	// A caller waits for the disk for at most maxWait at once. Waits of over
-	// freeWait add up to at most one part in waitShare of all time.
+	// freeWait add up, for each urgency, to at most one part in waitShare of all time.
 	maxWait   = 250 * time.Millisecond
 	freeWait  = 2 * time.Millisecond
 	waitShare = 50
@@ -29,16 +29,22 @@ type worker struct {
 	closing chan struct{}
 	done    chan struct{}
 
-	mu       sync.Mutex
-	isDue    bool          // a write is yet to start
-	written  chan struct{} // closed when the last write asked for has ended
-	patience time.Duration // how long await may wait
-	measured time.Time     // when patience was last worked out
+	mu      sync.Mutex
+	isDue   bool          // a write is yet to start
+	written chan struct{} // closed when the last write asked for has ended
+	// waited is by urgency, so that a flood of lesser changes leaves time to wait for a greater one.
+	waited map[int]waited
+}
+
+// waited is how much of maxWait is used up, as of a time.
+type waited struct {
+	total time.Duration
+	at    time.Time
 }
 
 func startWorker(write func() error, failed func(error)) *worker {
 	w := &worker{
-		write: write, failed: failed, patience: maxWait, measured: time.Now(),
+		write: write, failed: failed, waited: make(map[int]waited),
 		wake: make(chan struct{}, 1), hurry: make(chan struct{}, 1), closing: make(chan struct{}), done: make(chan struct{}),
 	}
 	go w.run()
@@ -55,11 +61,10 @@ func (w *worker) request() {
 }
 
 // await waits for the writes asked for so far, if the disk is quick.
-func (w *worker) await() {
+func (w *worker) await(urgency int) {
 	w.mu.Lock()
 	now := time.Now()
-	w.patience, w.measured = min(maxWait, w.patience+now.Sub(w.measured)/waitShare), now
-	patience, written := w.patience, w.written
+	patience, written := w.spend(urgency, 0), w.written
 	w.mu.Unlock()
 
 	if written == nil || patience < time.Millisecond {
@@ -79,8 +84,16 @@ func (w *worker) await() {
 	case <-time.After(patience):
 	}
 	w.mu.Lock()
-	w.patience -= time.Since(now)
+	w.spend(urgency, time.Since(now))
 	w.mu.Unlock()
+}
+
+// spend counts a wait, and returns how long the next one may be.
+func (w *worker) spend(urgency int, wait time.Duration) (patience time.Duration) {
+	before, now := w.waited[urgency], time.Now()
+	total := max(0, before.total+wait-now.Sub(before.at)/waitShare)
+	w.waited[urgency] = waited{total, now}
+	return maxWait - total
 }
 
 func (w *worker) run() {

@@ -47,7 +47,7 @@ func (f *File) Start(encode func() ([]byte, error)) {
 // Save is Rewrite and then Await.
 func (f *File) Save() {
 	f.Rewrite()
-	f.Await()
+	f.Await(0)
 }
 
 // Rewrite asks for the whole file to be written.
@@ -85,11 +85,12 @@ func (f *File) Append(data []byte) {
 
 // Await waits for what has been asked, if the disk is quick. The wait matters:
 // once a filter returns, tail records that it has read the lines, and after a
-// kill it will not read again the line that won a lease.
-func (f *File) Await() {
-	f.appender.await()
+// kill it will not read again the line that won a lease. Each urgency
+// has its own allowance of time.
+func (f *File) Await(urgency int) {
+	f.appender.await(urgency)
 	if f.isBehind.Swap(false) {
-		f.rewriter.await()
+		f.rewriter.await(urgency)
 	}
 }
 
