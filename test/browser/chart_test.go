@@ -6,6 +6,7 @@ import (
 	"image/png"
 	"slices"
 	"strconv"
+	"syscall"
 	"testing"
 	"time"
 
@@ -117,6 +118,14 @@ func everyMark(t *testing.T) string {
 	})
 }
 
+func TestAStandbyOfOneLineCanBeSeen(t *testing.T) {
+	waiting := new(log)
+	waiting.campaign(monday.Add(time.Minute))
+	p := open(t, wide, folder(t, map[string]*log{"a.log": lostTerm(0, monday, monday.Add(time.Hour)), "b.log": waiting}))
+	p.click("#chart .pin:has(.standby)")
+	p.shows("#panel", "b.log:1", "attempting to acquire")
+}
+
 func TestTheLegendExplainsEveryMark(t *testing.T) {
 	p := open(t, wide, everyMark(t))
 	p.shows("#legend", "lease held", "no leader", "leader unknown", "two leaders", "standby", "renewals failing", "lost", "recovered", "stopped", "end not seen", "state unknown")
@@ -132,4 +141,31 @@ func TestLabelsArePlainAndFit(t *testing.T) {
 		p.check("labels stay inside their bars", `all("#chart .bar").every((bar) => bar.scrollWidth <= bar.clientWidth + 1)`)
 		p.check("no two pins or captions collide", pinsApart)
 	}
+}
+
+func TestTenThousandOverlappingTerms(t *testing.T) {
+	logs := map[string]*log{}
+	for i := range 10_000 {
+		start := monday.Add(time.Duration(i) * time.Second)
+		logs[fmt.Sprintf("scheduler-x%dz.log", i)] = lostTerm(time.Second, start, start.Add(24*time.Hour))
+	}
+	address, process := writePage(t, folder(t, logs))
+	if megabytes := process.SysUsage().(*syscall.Rusage).Maxrss >> 10; megabytes >= 200 {
+		t.Errorf("writing the page took %d MB", megabytes)
+	}
+	p := openAddress(t, wide, address)
+	p.shows("#chart .heading", "10,000 terms")
+	if n := p.count("#chart *, #tables *"); n > 10_000 {
+		t.Errorf("the chart and the table have %d elements", n)
+	}
+	rows := p.count("tbody tr")
+	p.click("#tables .buttons button")
+	if more := p.count("tbody tr"); more != 2*rows {
+		t.Errorf("Show more made %d rows of %d", more, rows)
+	}
+	// Bars that lie on each other cannot be parted, so they are listed.
+	p.click("#chart .lane:last-child .bar.leader")
+	p.shows("#panel h2", "9,993 × leader")
+	p.click("#panel .members button")
+	p.shows("#panel", "successfully acquired lease")
 }

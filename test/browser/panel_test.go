@@ -73,7 +73,7 @@ func TestAPanelCountsTheLinesLeftOut(t *testing.T) {
 	p := open(t, wide, longFailure(t))
 	p.click("tbody tr")
 	p.shows("#panel", "2 lines left out", "similar lines left out")
-	const lines = "#panel .lines:last-child"
+	const lines = "#panel .lines:last-of-type"
 	accounted := p.count(lines + " code")
 	for _, number := range regexp.MustCompile(`\d+`).FindAllString(strings.Join(p.texts(lines+" .left-out"), " "), -1) {
 		n, _ := strconv.Atoi(number)
@@ -89,7 +89,7 @@ func TestCloseStaysInSightInALongPanel(t *testing.T) {
 	for _, s := range []screen{wide, phone} {
 		p := openAddress(t, s, address)
 		p.click("tbody tr")
-		p.at("#panel .lines:last-child code:last-child", 0)
+		p.at("#panel .lines:last-of-type code:last-child", 0)
 		p.check("the panel has scrolled", `one("#panel-body").scrollTop > 0`)
 		p.inSight("#close")
 	}

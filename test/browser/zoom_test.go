@@ -71,7 +71,7 @@ func TestADragIsNoClick(t *testing.T) {
 	p.drag(0.2, 0.4)
 	p.check("the panel stays closed", `one("#panel").hidden`)
 	p.click("#chart .bar.leader")
-	p.shows("#panel", "a.log: lost")
+	p.shows("#panel", "lost, deadline_exceeded · a.log")
 }
 
 func TestTheTableTheHistoryAndTheAddressFollowAZoom(t *testing.T) {

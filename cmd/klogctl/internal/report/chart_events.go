@@ -63,7 +63,7 @@ func (c *chart) eventLanes(episodes []*timeline.Episode) []*lane {
 		if len(e.Lines) < e.Count {
 			facts = append(facts, count(e.Count-len(e.Lines), "line", "lines")+" left out")
 		}
-		it := c.addItem(item{Title: title + ", in " + e.Process, Lines: c.quoteByTime(e.Lines)}, e.Start, e.End, facts...)
+		it := c.addItem(item{Title: title + " · " + e.Process, Lines: c.quoteByTime(e.Lines)}, e.Start, e.End, facts...)
 		kind := "event"
 		if strings.HasSuffix(e.Event, "_started") {
 			kind = "started"

@@ -75,13 +75,17 @@ func (c *chart) drawStandby(l *lane, s *timeline.Standby) {
 	if s.Outcome != timeline.Unseen {
 		facts = append(facts, "then "+string(s.Outcome))
 	}
-	it := c.addItem(item{Title: s.Process + ": standby", Lines: c.quoteByTime(s.Lines)}, s.FirstSeen, s.LastSeen, facts...)
-	l.bar(it, "standby", labels...)
+	it := c.addItem(item{Title: "standby · " + s.Process, Lines: c.quoteByTime(s.Lines)}, s.FirstSeen, s.LastSeen, facts...)
+	if s.Outcome == timeline.Acquired {
+		l.bar(it, "standby", labels...)
+	} else { // its lane may have nothing else
+		l.barOrPin(it, "standby", labels...)
+	}
 }
 
 func (c *chart) drawErrors(l *lane, run *timeline.ErrorRun) {
 	errors := count(run.Errors, "error", "errors")
-	title := withCause(run.Process+": requests for the lease failed", run.Cause)
+	title := withCause("requests for the lease failed", run.Cause) + " · " + run.Process
 	it := c.addItem(item{Title: title, Lines: c.quoteByTime(run.Lines)}, run.Start, run.LastError, errors, "no line shows whether it led")
 	l.bar(it, "errors")
 	l.pin(it, it.start, "errors", withCause(errors, run.Cause), errors)
@@ -106,7 +110,7 @@ func (c *chart) drawTerm(l *lane, t *timeline.Term, who string) ref {
 		}
 	}
 	it := c.addItem(item{
-		Title: t.Process + ": " + ending(t), Why: c.explain(t.RootCause),
+		Title: ending(t) + " · " + t.Process, Why: c.explain(t.RootCause),
 		Lines: c.quoteByTime(append(evidence, t.EndLines)...), Row: c.termRow(t, who),
 	}, t.FirstSeen, t.LastSeen, facts...)
 	l.bar(it, "leader", "led "+led(t))
@@ -124,7 +128,7 @@ func (c *chart) drawFailure(l *lane, t *timeline.Term, f *timeline.Failure) {
 	if f.Inferred {
 		outcome += ", as a later line shows the process still at work"
 	}
-	title := withCause(t.Process+": renewals failed", f.Cause)
+	title := withCause("renewals failed", f.Cause) + " · " + t.Process
 	it := c.addItem(item{Title: title, Lines: c.quoteByTime(f.Lines)}, f.Start, end, count(f.Errors, "error", "errors"), outcome)
 	l.bar(it, "failing")
 	if f.Outcome == timeline.Recovered {
@@ -147,7 +151,7 @@ func (c *chart) drawBetweenTerms(whole *lane, l *timeline.Lease) {
 	}
 	for _, o := range l.Overlaps {
 		first, second := o.Terms[0], o.Terms[1]
-		it := draw("overlap", "two leaders", "Two leaders: "+first.Process+" and "+second.Process, o.Interval,
+		it := draw("overlap", "two leaders", "Two leaders · "+first.Process+" and "+second.Process, o.Interval,
 			first.StartLines[0], second.StartLines[0], first.EndLines[0], second.EndLines[0])
 		whole.pin(it, it.start, "overlap")
 	}

@@ -1,19 +1,21 @@
 // What a panel says.
 
 /** @param {Item} item */
-function itemContent({ facts, why, lines }) {
-  const content = [element("p", "muted", facts)];
-  if (why) content.push(...whyContent(why), element("h3", "", "What the leader logged"));
-  return [...content, quotedLines(lines ?? [])];
+function itemContent({ facts, why, lines = [] }) {
+  if (!why) return [element("p", "muted", facts), quotedLines(lines)];
+  const proof = why.evidence ? [element("h3", "", why.evidenceTitle), quotedLines(why.evidence)] : [];
+  return [
+    element("p", "muted", facts), element("p", "sentence", why.summary), ...proof,
+    element("h3", "", "What the leader logged"), quotedLines(lines), nextSteps(why),
+  ];
 }
 
 /** @param {Why} why */
-function whyContent({ summary, advice, fetch, evidenceTitle, evidence }) {
-  const answer = element("dl", "answer");
-  if (advice) answer.append(element("dt", "", "Check next"), element("dd", "", advice));
-  if (fetch) answer.append(element("dt", "", "Fetch the logs"), element("dd", "", ...fetch.map((command) => element("code", "command", command))));
-  const proof = evidence ? [element("h3", "", evidenceTitle), quotedLines(evidence)] : [];
-  return [element("p", "sentence", summary), answer, ...proof];
+function nextSteps({ advice, fetch }) {
+  const steps = element("dl", "answer");
+  if (advice) steps.append(element("dt", "", "Check next"), element("dd", "", advice));
+  if (fetch) steps.append(element("dt", "", "Fetch the logs"), element("dd", "", ...fetch.map((command) => element("code", "command", command))));
+  return steps;
 }
 
 /** @param {Quote[]} quotes */

@@ -14,7 +14,7 @@ const KINDS = {
   "gap": { name: "no leader" },
   "unobserved": { name: "leader unknown" },
   "overlap": { name: "two leaders", symbol: "‖" },
-  "standby": { name: "standby", shaded: true },
+  "standby": { name: "standby", symbol: "○", shaded: true },
   "leader": { name: "leader", shaded: true },
   "failing": { name: "renewals failing" },
   "errors": { name: "errors, state unknown", symbol: "!" },

@@ -36,14 +36,14 @@ function coveredTime(periods, within) {
 
 /**
  * @param {Mark[]} bars In order of start.
- * @param {number} reach A bar joins a cluster that starts fewer pixels before it.
+ * @param {number} reach A bar joins a cluster that starts fewer pixels before it, or that it would cover.
  */
 function mergeBars(bars, reach) {
   /** @type {Cluster[]} */
   const clusters = [];
   for (const bar of bars) {
     const left = Math.max(pixelAt(bar.start), 0), right = Math.min(pixelAt(bar.end), trackWidth), last = clusters.at(-1);
-    if (last && left - last.left < reach) {
+    if (last && (left < last.left + reach || left < last.right - THINNEST_BAR)) {
       last.marks.push(bar);
       last.right = Math.max(last.right, right);
     } else {
