@@ -56,6 +56,7 @@ config:
         exclude_path: '*_${POD_NAMESPACE}_collector-*'
         read_from_head: true
         db: ${STORAGE_PATH}/control-plane.db
+        buffer_chunk_size: 256k
         buffer_max_size: 2M
         skip_long_lines: true
         refresh_interval: 1

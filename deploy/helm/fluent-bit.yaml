@@ -88,19 +88,20 @@ extraVolumeMounts:
 config:
   inputs: |
     [INPUT]
-        Name              tail
-        Alias             control-plane
-        Tag               kube.*
-        Path              /var/log/containers/*_kube-system_*.log
-        Exclude_Path      *_${POD_NAMESPACE}_fluent-bit-*,*_${POD_NAMESPACE}_install-klog-*,*_${POD_NAMESPACE}_prime-klog-*
-        Read_From_Head    On
-        DB                /fluent-bit/state/control-plane.db
-        Offset_Key        offset
-        Buffer_Max_Size   2M
-        Skip_Long_Lines   On
-        Refresh_Interval  1
-        Rotate_Wait       30
-        Mem_Buf_Limit     32M
+        Name               tail
+        Alias              control-plane
+        Tag                kube.*
+        Path               /var/log/containers/*_kube-system_*.log
+        Exclude_Path       *_${POD_NAMESPACE}_fluent-bit-*,*_${POD_NAMESPACE}_install-klog-*,*_${POD_NAMESPACE}_prime-klog-*
+        Read_From_Head     On
+        DB                 /fluent-bit/state/control-plane.db
+        Offset_Key         offset
+        Buffer_Chunk_Size  256k
+        Buffer_Max_Size    2M
+        Skip_Long_Lines    On
+        Refresh_Interval   1
+        Rotate_Wait        30
+        Mem_Buf_Limit      32M
 
     [INPUT]
         Name              tail

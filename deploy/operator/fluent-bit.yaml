@@ -109,6 +109,7 @@ spec:
     readFromHead: true
     db: /fluent-bit/tail/control-plane.db
     offsetKey: offset
+    bufferChunkSize: 256k
     bufferMaxSize: 2M
     skipLongLines: true
     refreshIntervalSeconds: 1
