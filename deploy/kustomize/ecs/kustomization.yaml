@@ -1,0 +1,21 @@
+# Writes to a data stream in the Elastic Common Schema. First install
+# deploy/index-templates/elasticsearch-ecs.json or opensearch-ecs.json.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+namespace: fluent-bit-klog
+resources:
+  - ../base
+configMapGenerator:
+  - name: fluent-bit-config
+    behavior: merge
+    files:
+      - output.conf
+  - name: fluent-bit-settings
+    behavior: merge
+    literals:
+      - SINK_HOST=elasticsearch.logging.svc
+      - SINK_PORT=9200
+      - SINK_TLS=on
+      - SINK_DATA_STREAM=logs-klog-default
+      - NAMES=ecs
+      - OFFSET_KEY=log.offset
