@@ -9,6 +9,7 @@ configMapGenerator:
     behavior: merge
     files:
       - output.conf
+      - source-parser.conf
   - name: fluent-bit-settings
     behavior: merge
     literals:
@@ -17,3 +18,5 @@ configMapGenerator:
       - SINK_TLS=off
       - KEEP_ORIGINAL=off
       - OFFSET_KEY=
+      # The tags whose records also get the default names. `none` saves that work.
+      - DEFAULT_NAMES_FOR=*
