@@ -5,8 +5,10 @@ package sinks
 import (
 	"fmt"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
+	"unicode"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -30,7 +32,7 @@ func TestOpenSearch(t *testing.T) {
 
 	c := startCluster(t)
 	c.addPods(t, append(awkwardContainers(wideCharacter), containers...))
-	for _, overlay := range []string{"elasticsearch", "opensearch"} {
+	for overlay, store := range map[string]openSearch{"elasticsearch": store, "opensearch": store, "ecs": store.dataStream()} {
 		t.Run(overlay+" overlay", func(t *testing.T) {
 			daemonSet := c.kustomize(t, overlay)
 			fluentbit.Each(t, func(t *testing.T, host fluentbit.Host) {
@@ -45,6 +47,9 @@ func TestOpenSearch(t *testing.T) {
 			})
 		})
 	}
+	t.Run("shared index", func(t *testing.T) { testSharedIndex(t, store) })
+	t.Run("shared data stream", func(t *testing.T) { testSharedDataStream(t, c, store.dataStream()) })
+	t.Run("incidents", func(t *testing.T) { testIncidentsInOpenSearch(t, c, store) })
 	t.Run("fluent-bit chart", func(t *testing.T) {
 		daemonSet := c.helm(t, "fluent-bit")
 		fluentbit.Each(t, func(t *testing.T, host fluentbit.Host) {
@@ -64,11 +69,17 @@ func TestOpenSearch(t *testing.T) {
 func deliverToOpenSearch(t *testing.T, w workload, host fluentbit.Host, store openSearch, containers []container, kubelet []string) {
 	t.Helper()
 	store.reset(t)
-	p := w.start(t, host, newNode(t, containers, kubelet), string(store))
-	want := countLines(containers) + len(kubelet)
-	p.Await(fmt.Sprint(want, " records"), func() bool { return store.count(t) >= want })
-	p.stop(t)
+	store.receive(t, w, host, containers, kubelet)
 	checkStored(t, store, containers, kubelet)
+}
+
+// receive runs the workload until the store has a new record for each line.
+func (s openSearch) receive(t *testing.T, w workload, host fluentbit.Host, containers []container, kubelet []string, env ...string) {
+	t.Helper()
+	want := s.count(t) + countRecords(containers) + len(kubelet)
+	p := w.start(t, host, newNode(t, containers, kubelet), s.address, env...)
+	p.Await(fmt.Sprint(want, " records"), func() bool { return s.count(t) >= want })
+	p.stop(t)
 }
 
 // documents returns klogctl's records, with the keys that Fluent Bit would add.
@@ -76,14 +87,15 @@ func documents(t *testing.T, containers []container, kubelet []string) []string 
 	t.Helper()
 	var documents []string
 	enrich := func(c container, keys string) {
-		cmd := exec.Command(fluentbit.Repo(t, "dist/klogctl"), "enrich")
-		cmd.Stdin = strings.NewReader(c.cri())
+		path := filepath.Join(t.TempDir(), c.fileName()) // The name tells the program.
+		write(t, path, c.cri())
+		cmd := exec.Command(fluentbit.Repo(t, "dist/klogctl"), "enrich", "-p", "formats=all", "-p", "continuations=adjacent", path)
 		for _, line := range lines(run(t, cmd)) {
 			documents = append(documents, `{"@timestamp":"2026-12-25T12:00:00Z",`+keys+","+line[1:])
 		}
 	}
 	for _, c := range containers {
-		enrich(c, fmt.Sprintf(`"kubernetes":{"pod_name":%q,"container_name":%q,"docker_id":%q}`, c.pod, c.name, c.id()))
+		enrich(c, fmt.Sprintf(`"kubernetes":{"namespace_name":%q,"pod_name":%q,"container_name":%q,"docker_id":%q}`, c.namespace, c.pod, c.name, c.id()))
 	}
 	enrich(container{lines: kubelet}, fmt.Sprintf(`"_SYSTEMD_UNIT":"kubelet.service","_HOSTNAME":%q`, nodeName))
 	return documents
@@ -93,10 +105,14 @@ func documents(t *testing.T, containers []container, kubelet []string) []string 
 func checkStored(t *testing.T, store openSearch, containers []container, kubelet []string) {
 	t.Helper()
 	type key struct{ Pod, ID, Line string }
+	// What becomes of a character that the runtime cut in two is up to Fluent Bit.
+	whole := func(piece string) string {
+		return strings.TrimFunc(piece, func(r rune) bool { return r == unicode.ReplacementChar || unicode.Is(unicode.Co, r) })
+	}
 	missing := map[key]int{}
 	for _, c := range containers {
-		for _, line := range c.lines {
-			missing[key{c.pod, c.id(), line}]++
+		for _, line := range c.pieces() {
+			missing[key{c.pod, c.id(), whole(line)}]++
 		}
 	}
 	for _, line := range kubelet {
@@ -104,7 +120,7 @@ func checkStored(t *testing.T, store openSearch, containers []container, kubelet
 	}
 	count := store.count(t)
 	for _, r := range store.records(t) {
-		missing[key{r.Kubernetes.Pod, r.Kubernetes.ID, r.line()}]--
+		missing[key{r.Kubernetes.Pod, r.Kubernetes.ID, whole(r.line())}]--
 	}
 	for line, times := range missing {
 		if times != 0 {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -42,13 +43,25 @@ func (c container) cri() string {
 		if own, ok := lineTime(line); ok {
 			stamp = own
 		}
-		// The runtime cuts a long line into parts.
-		for ; len(line) > 16384; line = line[16384:] {
-			fmt.Fprintf(&text, "%s stderr P %s\n", stamp.Format(criTime), line[:16384])
+		for ; len(line) > pieceSize; line = line[pieceSize:] {
+			fmt.Fprintf(&text, "%s stderr P %s\n", stamp.Format(criTime), line[:pieceSize])
 		}
 		fmt.Fprintf(&text, "%s stderr F %s\n", stamp.Format(criTime), line)
 	}
 	return text.String()
+}
+
+// pieceSize is where containerd cuts a long line. In kube-system each piece is a record.
+const pieceSize = 16384
+
+// pieces returns the text of each of the container's records.
+func (c container) pieces() (pieces []string) {
+	for _, line := range c.lines {
+		for piece := range slices.Chunk([]byte(line), pieceSize) {
+			pieces = append(pieces, string(piece))
+		}
+	}
+	return pieces
 }
 
 const criTime = "2006-01-02T15:04:05.000000000Z"
@@ -56,9 +69,16 @@ const criTime = "2006-01-02T15:04:05.000000000Z"
 // header matches a text line's severity, time, file and line number.
 var header = regexp.MustCompile(`^([IWEF])(\d{4} [\d:.]{15}) +\d+ (\S+):(\d+)\] `)
 
+// etcdTime matches the time, in UTC, of a line of zap, capnslog or raft.
+var etcdTime = regexp.MustCompile(`^(?:\{"level":"\w+","ts":"|raft)?(\d{4})[-/](\d\d)[-/](\d\d)[T ]([\d:.]+)`)
+
 func lineTime(line string) (time.Time, bool) {
 	if match := header.FindStringSubmatch(line); match != nil {
 		stamp, err := time.Parse("2006 0102 15:04:05.000000", "2026 "+match[2])
+		return stamp, err == nil
+	}
+	if match := etcdTime.FindStringSubmatch(line); match != nil {
+		stamp, err := time.Parse("2006 01 02 15:04:05", strings.Join(match[1:], " "))
 		return stamp, err == nil
 	}
 	var entry struct{ TS float64 }
@@ -72,8 +92,16 @@ func lineTime(line string) (time.Time, bool) {
 // The pod that logged test/logs/sample.log.
 const samplePod = "kube-controller-manager-sample"
 
-// midTermPod has a log that starts after its election.
-const midTermPod = "kube-scheduler-mid-term"
+// idlePod has a log that starts after its election, and shows no work.
+const idlePod = "kube-scheduler-idle"
+
+// everyFormat has a line in each format besides klog's, one of them a control-plane event.
+var everyFormat = container{"kube-system", "formats", "etcd", "0", []string{
+	`{"level":"warn","ts":"2026-12-25T11:42:00.100Z","caller":"wal/wal.go:805","msg":"slow fdatasync","took":"1.7s","expected-duration":"1s"}`,
+	`2026-12-25 11:42:01.200000 D | etcdserver: a line of capnslog`,
+	`time="2026-12-25T11:42:02Z" level=debug msg="A line of logrus" error="no route"`,
+	`time=2026-12-25T11:42:03.400Z level=DEBUG msg="A line of slog" attempt=3`,
+}}
 
 // controlPlane returns every log in test/logs as a container in kube-system.
 // The files a.0 and a.1 are two runs in one pod.
@@ -86,7 +114,9 @@ func controlPlane(t *testing.T) []container {
 	containers := []container{
 		add(samplePod, "kube-controller-manager", "0", filepath.Join(logs, "sample.log")),
 		add("two-leases", "operator", "0", filepath.Join(logs, "client-go-0.37-two-leases.log")),
-		add(midTermPod, "kube-scheduler", "0", "testdata/scheduler-mid-term.log"),
+		add("kube-scheduler-mid-term", "kube-scheduler", "0", "testdata/scheduler-mid-term.log"),
+		add(idlePod, "kube-scheduler", "0", "testdata/scheduler-idle.log"),
+		everyFormat,
 	}
 	paths, err := filepath.Glob(filepath.Join(logs, "*", "*.log"))
 	must(t, err)
@@ -103,10 +133,10 @@ func kubeletLines(t *testing.T) []string {
 	return lines(read(t, "testdata/kubelet.log"))
 }
 
-func countLines(containers []container) int {
+func countRecords(containers []container) int {
 	count := 0
 	for _, c := range containers {
-		count += len(c.lines)
+		count += len(c.pieces())
 	}
 	return count
 }
@@ -130,6 +160,7 @@ type record struct {
 	Lease       string            `json:"leader_lease"`
 	Cause       string            `json:"leader_cause"`
 	Tenure      *float64          `json:"leader_tenure_seconds"`
+	Event       string            `json:"control_plane_event"`
 }
 
 // line returns the text as it was logged.

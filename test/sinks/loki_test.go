@@ -5,6 +5,7 @@ package sinks
 import (
 	"fmt"
 	"maps"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -44,7 +45,7 @@ func TestLoki(t *testing.T) {
 	deliver := func(t *testing.T, w workload, host fluentbit.Host) {
 		store, n := startVictoriaLogs(t), newNode(t, append(containers, shop), kubelet)
 		p := w.start(t, host, n, store.under(t, "/insert"))
-		entries := store.await(t, p, "*", countLines(containers)+len(kubelet))
+		entries := store.await(t, p, "*", countRecords(containers)+len(kubelet))
 		checkLoki(t, entries, documents(t, containers, kubelet))
 
 		later := shop
@@ -59,6 +60,7 @@ func TestLoki(t *testing.T) {
 	t.Run("overlay", func(t *testing.T) {
 		fluentbit.Each(t, func(t *testing.T, host fluentbit.Host) { deliver(t, c.kustomize(t, "loki"), host) })
 	})
+	t.Run("incidents", func(t *testing.T) { testIncidentsByLoki(t, c) })
 	t.Run("fluent-bit-collector chart", func(t *testing.T) {
 		fluentbit.Each(t, func(t *testing.T, host fluentbit.Host) { deliver(t, c.helm(t, "fluent-bit-collector"), host) })
 	})
@@ -73,11 +75,11 @@ func checkLoki(t *testing.T, stored []map[string]string, documents []string) {
 	}
 	for _, document := range documents {
 		r := decode[record](t, document)
-		labels := map[string]string{"node": nodeName, "namespace": "kube-system", "pod": r.Kubernetes.Pod, "container": r.Kubernetes.Container}
+		labels := map[string]string{"node": nodeName, "namespace": "kube-system", "pod": r.Kubernetes.Pod, "container": r.Kubernetes.Container, "docker_id": r.Kubernetes.ID}
 		if r.Kubernetes.Pod == "" {
 			labels = map[string]string{"node": nodeName, "unit": "kubelet.service"}
 		}
-		metadata := map[string]string{"severity": r.Severity, "leader_state": r.State}
+		metadata := map[string]string{"severity": r.Severity, "leader_state": r.State, "control_plane_event": r.Event}
 		maps.DeleteFunc(metadata, func(_, value string) bool { return value == "" })
 		if r.Format != "" && !r.Partial {
 			r.Log = "" // keep_original off
@@ -111,9 +113,9 @@ func checkLogQLNames(t *testing.T, entries []lokiEntry) {
 	for _, q := range questions(t) {
 		check(q, strings.Join(selector.FindAllString(q.logQL, -1), ""), "labels", func(e lokiEntry, name string) bool { return e.labels[name] != "" })
 		before, after, _ := strings.Cut(selector.ReplaceAllString(q.logQL, ""), "| json")
-		check(q, before, "metadata", func(e lokiEntry, name string) bool { return e.metadata[name] != "" })
-		check(q, after, "line", func(e lokiEntry, name string) bool {
-			return strings.Contains(e.line, `"`+strings.TrimPrefix(name, "klog_fields_")+`":`)
+		check(q, before, "labels or metadata", func(e lokiEntry, name string) bool { return e.labels[name]+e.metadata[name] != "" })
+		check(q, after, "metadata or line", func(e lokiEntry, name string) bool {
+			return e.metadata[name] != "" || strings.Contains(e.line, `"`+strings.TrimPrefix(name, "klog_fields_")+`":`)
 		})
 	}
 }
@@ -136,4 +138,35 @@ func testRestart(t *testing.T, w workload, host fluentbit.Host, n node, store vi
 	if got := len(store.await(t, p, "*", 1)); got != delivered+1 {
 		t.Errorf("%d entries after a restart, want %d", got, delivered+1)
 	}
+}
+
+// etcdQuestionInLogsQL follows the manual's LogQL step by step, in VictoriaLogs' language.
+const etcdQuestionInLogsQL = `leader_state:=lost or (control_plane_event:* and namespace:in("kube-system", ""))
+	| unpack_json fields (leader_changed_from, leader_lease, leader_cause) | filter control_plane_event:* or leader_changed_from:*
+	| stats by (_time:10s, control_plane_event, leader_lease, leader_cause) count() as lines`
+
+func testIncidentsByLoki(t *testing.T, c cluster) {
+	daemonSet := c.kustomize(t, "loki")
+	eachRecording(t, func(t *testing.T, host fluentbit.Host, r recording) {
+		store := startVictoriaLogs(t)
+		p := daemonSet.start(t, host, newNode(t, r.containers, nil), store.under(t, "/insert"))
+		store.await(t, p, fmt.Sprintf("* | count() as lines | filter lines:>=%d", countRecords(r.containers)), 1)
+
+		var rows []row
+		for _, e := range store.await(t, p, etcdQuestionInLogsQL, 1) {
+			rows = append(rows, row{parseTime(t, e["_time"]), e["control_plane_event"], e["leader_lease"], e["leader_cause"], decode[int](t, e["lines"])})
+		}
+		r.checkRows(t, rows)
+
+		var export strings.Builder // as logcli prints it
+		for _, stored := range store.await(t, p, "* | sort by (_time)", 1) {
+			e := asLoki(stored)
+			maps.Copy(e.labels, e.metadata)
+			fmt.Fprintf(&export, `{"labels":%s,"line":%s,"timestamp":%q}`+"\n", encode(t, e.labels), encode(t, e.line), stored["_time"])
+		}
+		p.stop(t)
+		path := filepath.Join(t.TempDir(), "incident.jsonl")
+		write(t, path, export.String())
+		r.checkExport(t, path)
+	})
 }

@@ -22,7 +22,7 @@ func TestManifests(t *testing.T) {
 
 	// Applying a DaemonSet does not show that the namespace admits its pods.
 	t.Run("every overlay's pod is admitted", func(t *testing.T) {
-		for _, overlay := range []string{"base", "elasticsearch", "opensearch", "loki", "opentelemetry"} {
+		for _, overlay := range []string{"base", "elasticsearch", "opensearch", "ecs", "loki", "opentelemetry"} {
 			c.kustomize(t, overlay)
 			spec := c.kubectl(t, "get", "-n", "fluent-bit-klog", "daemonset/fluent-bit", "-o", "jsonpath={.spec.template.spec}")
 			c.apply(t, `{"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "p"}, "spec": `+spec+`}`, "-n", "fluent-bit-klog", "--dry-run=server")
@@ -50,7 +50,7 @@ func TestManifests(t *testing.T) {
 		fluentbit.Each(t, func(t *testing.T, host fluentbit.Host) { testPodLabels(t, c, host) })
 	})
 
-	for _, overlay := range []string{"elasticsearch", "opensearch", "loki"} {
+	for _, overlay := range []string{"elasticsearch", "opensearch", "ecs", "loki"} {
 		t.Run(overlay+" sends credentials only if it has them", func(t *testing.T) {
 			fluentbit.Each(t, func(t *testing.T, host fluentbit.Host) {
 				daemonSet := c.kustomize(t, overlay)

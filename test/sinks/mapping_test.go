@@ -3,7 +3,6 @@
 package sinks
 
 import (
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"slices"
@@ -11,8 +10,6 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-
-	"github.com/fluentbitklog/fluent-bit-klog/test/fluentbit"
 )
 
 // wideCharacter has three bytes, so a limit in characters is not one in bytes.
@@ -59,13 +56,6 @@ func testAwkwardRecords(t *testing.T, store openSearch) {
 	}
 	checkAwkward(t, store)
 
-	// A shared index maps other programs' keys, which must not meet ours.
-	template := read(t, fluentbit.Repo(t, "deploy/index-templates/opensearch.json"))
-	store.call(t, http.MethodPut, "/_index_template/shared", strings.NewReplacer(`"klog-*"`, `"shared"`, `"dynamic": false`, `"dynamic": true`).Replace(template))
-	if rejections := store.index(t, "shared", slices.Concat(otherPrograms[:1], awkward)); len(rejections) > 0 {
-		t.Errorf("rejected by a shared index: %q", rejections)
-	}
-
 	rejections := store.index(t, "no-template", awkward[:100])
 	if len(rejections) == 0 {
 		t.Error("an index with no template took 5,000 keys, so the records prove nothing")
@@ -73,61 +63,27 @@ func testAwkwardRecords(t *testing.T, store openSearch) {
 	t.Logf("with no template, %d of 100 records of 50 new keys each were rejected", len(rejections))
 }
 
-type mapping struct {
-	Type       string
-	Properties map[string]mapping
-}
-
-func templateMapping(t *testing.T, store string) mapping {
-	t.Helper()
-	type template struct{ Template struct{ Mappings mapping } }
-	return decode[template](t, read(t, fluentbit.Repo(t, "deploy/index-templates/"+store+".json"))).Template.Mappings
-}
-
 // checkAwkward checks that the mapping is still the template's, and the pairs can be found.
 func checkAwkward(t *testing.T, store openSearch) {
 	t.Helper()
-	want := templateMapping(t, "opensearch")
-	for index, got := range decode[map[string]struct{ Mappings mapping }](t, store.call(t, http.MethodGet, "/klog-*/_mapping", "")) {
-		if diff := cmp.Diff(want, got.Mappings); diff != "" {
+	want := templateFields(t, store.template)
+	for index, got := range decode[map[string]struct{ Mappings mapping }](t, store.call(t, http.MethodGet, "/"+store.indices+"/_mapping", "")) {
+		if diff := cmp.Diff(want, got.Mappings.fields()); diff != "" {
 			t.Errorf("the mapping of %s changed (-want +got):\n%s", index, diff)
 		}
 	}
-	for query, want := range map[string]int{
+	hits := map[string]int{
 		`{"term": {"klog_fields.key4999": "4999"}}`:   1,
 		`{"term": {"klog_fields.shape": "1.5"}}`:      2,
 		`{"term": {"klog_fields.shape": "text"}}`:     2,
-		`{"term": {"message.keyword": "Big value"}}`:  2,
-		`{"term": {"message.keyword": "Far future"}}`: 1,
-	} {
+		`{"match_phrase": {"message": "Far future"}}`: 1,
+	}
+	if store.template != ecsTemplate {
+		hits[`{"term": {"message.keyword": "Big value"}}`] = 2
+	}
+	for query, want := range hits {
 		if got := len(store.search(t, `{"_source": false, "query": `+query+`}`).Hits.Hits); got != want {
 			t.Errorf("%s has %d hits, want %d", query, got, want)
-		}
-	}
-}
-
-// Elasticsearch is not run, so its template is held to the one that is.
-func TestTemplatesDifferOnlyInTheMapType(t *testing.T) {
-	elasticsearch := read(t, fluentbit.Repo(t, "deploy/index-templates/elasticsearch.json"))
-	// Lucene takes 32,766 bytes in a term: 8,191 characters of three bytes, and the key.
-	got := strings.ReplaceAll(elasticsearch, `"flattened", "ignore_above": 8191`, `"flat_object"`)
-	if diff := cmp.Diff(read(t, fluentbit.Repo(t, "deploy/index-templates/opensearch.json")), got); diff != "" {
-		t.Errorf("(-opensearch +elasticsearch):\n%s", diff)
-	}
-}
-
-// The template maps nothing by itself, so a field that it lacks could not be searched.
-func TestTemplateHasEveryField(t *testing.T) {
-	names := map[string]bool{}
-	for _, document := range documents(t, append(controlPlane(t), awkwardContainers(wideCharacter)...), kubeletLines(t)) {
-		for name := range decode[map[string]json.RawMessage](t, document) {
-			names[name] = true
-		}
-	}
-	mapped := templateMapping(t, "opensearch").Properties
-	for name := range names {
-		if _, ok := mapped[name]; !ok {
-			t.Errorf("the template lacks %s", name)
 		}
 	}
 }

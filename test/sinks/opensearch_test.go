@@ -3,6 +3,7 @@
 package sinks
 
 import (
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"os"
@@ -12,11 +13,23 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/fluentbitklog/fluent-bit-klog/internal/field"
 	"github.com/fluentbitklog/fluent-bit-klog/test/fluentbit"
 )
 
-// openSearch is the address of a real OpenSearch.
-type openSearch string
+// openSearch is a real OpenSearch, and the place in it that an overlay writes to.
+type openSearch struct {
+	address           string
+	indices, template string
+	names             *field.Names
+}
+
+const ecsTemplate = "opensearch-ecs"
+
+// dataStream returns the place that the ecs overlay writes to.
+func (s openSearch) dataStream() openSearch {
+	return openSearch{s.address, "logs-klog-*", ecsTemplate, field.NewNames(field.ECS, "")}
+}
 
 func startOpenSearch(t *testing.T) openSearch {
 	t.Helper()
@@ -47,31 +60,32 @@ cluster.routing.allocation.disk.threshold_enabled: false
 		cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
 	}
 	serve(t, cmd, answers("http://"+address+"/_cluster/health?wait_for_status=yellow"))
-	return openSearch(address)
+	return openSearch{address, "klog-*", "opensearch", field.NewNames(field.Default, "")}
 }
 
 func (s openSearch) call(t *testing.T, method, path, body string) string {
 	t.Helper()
-	return call(t, method, "http://"+string(s)+path, body)
+	return call(t, method, "http://"+s.address+path, body)
 }
 
 // reset leaves no index, and the template installed.
 func (s openSearch) reset(t *testing.T) {
 	t.Helper()
+	s.call(t, http.MethodDelete, "/_data_stream/*", "")
 	s.call(t, http.MethodDelete, "/*", "")
-	s.call(t, http.MethodPut, "/_index_template/klog", read(t, fluentbit.Repo(t, "deploy/index-templates/opensearch.json")))
+	s.call(t, http.MethodPut, "/_index_template/"+s.template, read(t, templatePath(t, s.template)))
 }
 
 // count asks the statistics, which unlike a search answer while an index is being created.
 func (s openSearch) count(t *testing.T) int {
 	t.Helper()
-	s.call(t, http.MethodPost, "/klog-*/_refresh", "")
+	s.call(t, http.MethodPost, "/"+s.indices+"/_refresh", "")
 	type stats struct {
 		All struct {
 			Primaries struct{ Docs struct{ Count int } }
 		} `json:"_all"`
 	}
-	return decode[stats](t, s.call(t, http.MethodGet, "/klog-*/_stats/docs", "")).All.Primaries.Docs.Count
+	return decode[stats](t, s.call(t, http.MethodGet, "/"+s.indices+"/_stats/docs", "")).All.Primaries.Docs.Count
 }
 
 // index stores documents, and returns the reason for each that was rejected.
@@ -96,8 +110,8 @@ func (s openSearch) index(t *testing.T, index string, documents []string) []stri
 type searchResult struct {
 	Hits struct {
 		Hits []struct {
-			ID     string `json:"_id"`
-			Source record `json:"_source"`
+			ID     string          `json:"_id"`
+			Source json.RawMessage `json:"_source"`
 		}
 	}
 	Aggregations struct {
@@ -120,7 +134,31 @@ func (k *bucketKey) UnmarshalJSON(data []byte) error {
 
 func (s openSearch) search(t *testing.T, query string) searchResult {
 	t.Helper()
-	return decode[searchResult](t, s.call(t, http.MethodPost, "/klog-*/_search?size=10000&allow_partial_search_results=false", query))
+	return decode[searchResult](t, s.call(t, http.MethodPost, "/"+s.indices+"/_search?size=10000&allow_partial_search_results=false", query))
+}
+
+// rename turns a query that has the default names into one for this place.
+func (s openSearch) rename(query string) string {
+	var pairs []string
+	for id := range field.Count {
+		pairs = append(pairs, id.String(), s.names.Key(id))
+	}
+	return strings.NewReplacer(pairs...).Replace(query)
+}
+
+// record reads a stored record as if it had the default names.
+func (s openSearch) record(t *testing.T, source string) record {
+	t.Helper()
+	keys := decode[map[string]json.RawMessage](t, source)
+	for id := range field.Count {
+		keys[id.String()] = keys[s.names.Key(id)]
+	}
+	if s.template == ecsTemplate {
+		if keys["log"] = keys[field.ECSOriginal]; keys["log"] == nil {
+			keys["log"] = keys[field.ECSMessage]
+		}
+	}
+	return decode[record](t, encode(t, keys))
 }
 
 // records returns every stored record by its id.
@@ -128,7 +166,7 @@ func (s openSearch) records(t *testing.T) map[string]record {
 	t.Helper()
 	records := map[string]record{}
 	for _, hit := range s.search(t, "{}").Hits.Hits {
-		records[hit.ID] = hit.Source
+		records[hit.ID] = s.record(t, string(hit.Source))
 	}
 	return records
 }

@@ -9,7 +9,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"strings"
 	"testing"
 	"time"
 
@@ -56,37 +55,6 @@ func (p prometheus) query(t *testing.T, query string) []map[string]string {
 	return series
 }
 
-// dashboardQueries returns the dashboard's queries, with what Grafana would fill in.
-func dashboardQueries(t *testing.T) []string {
-	t.Helper()
-	type dashboard struct {
-		Templating struct {
-			List []struct{ Type, Query string }
-		}
-		Panels []struct{ Targets []struct{ Expr string } }
-	}
-	board := decode[dashboard](t, read(t, fluentbit.Repo(t, "deploy/grafana/dashboard.json")))
-	var queries []string
-	for _, variable := range board.Templating.List {
-		if variable.Type == "query" {
-			queries = append(queries, regexp.MustCompile(`label_values\((\w+), (\w+)\)`).ReplaceAllString(variable.Query, `$1{$2!=""}`))
-		}
-	}
-	for _, panel := range board.Panels {
-		for _, target := range panel.Targets {
-			queries = append(queries, target.Expr)
-		}
-	}
-	return replaceAll(strings.NewReplacer("$instance", ".*", "$lease", ".*", "$__range", "6h", "$__rate_interval", "1m"), queries)
-}
-
-func TestDashboardQueriesAreValid(t *testing.T) {
-	server := startPrometheus(t)
-	for _, query := range dashboardQueries(t) {
-		server.query(t, query)
-	}
-}
-
 // endingNow moves a log's times up to the present, since the alerts ignore an old log.
 func endingNow(t *testing.T, lines []string) (moved []string) {
 	t.Helper()
@@ -103,7 +71,7 @@ func endingNow(t *testing.T, lines []string) (moved []string) {
 }
 
 // Prometheus scrapes the DaemonSet's Fluent Bit while the sample loses its lease.
-func TestALossReachesTheAlertAndTheDashboard(t *testing.T) {
+func TestALossReachesTheAlert(t *testing.T) {
 	fluentbit.Each(t, func(t *testing.T, host fluentbit.Host) {
 		c := startCluster(t)
 		term, loss := controlPlane(t)[0], controlPlane(t)[0]
@@ -126,7 +94,7 @@ func TestALossReachesTheAlertAndTheDashboard(t *testing.T) {
 		// promtool's series are made up, so each selector must match a real one too.
 		// The live node's test raises the alerts on etcd's disk and on budgets.
 		selectors := regexp.MustCompile(`fluentbit_filter_klog_(leader|faults)_\w+(\{.*\})?`).FindAllString(read(t, fluentbit.Repo(t, "deploy/prometheus/alerts.yaml")), -1)
-		for _, query := range append(dashboardQueries(t), selectors...) {
+		for _, query := range selectors {
 			if !exists(query)() {
 				t.Errorf("no result for %s", query)
 			}

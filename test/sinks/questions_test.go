@@ -24,14 +24,17 @@ func questions(t *testing.T) []question {
 	section := regexp.MustCompile("(?s)^(.*?)\n.*```json\n(.*?)```.*```logql\n(.*?)```")
 	var all []question
 	for _, text := range strings.Split(read(t, fluentbit.Repo(t, "docs/search.md")), "\n## ")[1:] {
+		if title, _, _ := strings.Cut(text, "\n"); !strings.HasSuffix(title, "?") {
+			continue
+		}
 		parts := section.FindStringSubmatch(text)
 		if parts == nil {
 			t.Fatalf("a question lacks one of its two queries: %s", text)
 		}
 		all = append(all, question{parts[1], parts[2], parts[3]})
 	}
-	if len(all) != len(wantHits)+len(wantBuckets) {
-		t.Fatalf("%d questions, but %d answers", len(all), len(wantHits)+len(wantBuckets))
+	if answers := len(wantHits) + len(wantBuckets) + len([]string{etcdQuestion}); len(all) != answers {
+		t.Fatalf("%d questions, but %d answers", len(all), answers)
 	}
 	return all
 }
@@ -58,13 +61,13 @@ func firstSignOfALoss(r record) bool {
 // wantHits says which records answer a question: by the line as it was logged
 // where that is enough, so that the filter's fields are not their own oracle.
 var wantHits = map[string]func(record) bool{
-	"Which lease was lost, and why?":       firstSignOfALoss,
-	"Who took over, and when?":             logged(`(?i)successfully acquired lease`),
-	"Is etcd to blame?":                    logged(`leaderelection\.go.*etcdserver: `),
-	"All lines about one pod?":             logged(`pod="shop/web-0"|"pod":\{"name":"web-0","namespace":"shop"\}`),
-	"Where does this error occur?":         logged(`\berr(=|":)".*Handler timeout`),
-	"What did one controller do?":          logged(`logger(=|":)"resourcequota-controller"`),
-	"What is wrong with a node's kubelet?": logged(`^[WEF]\S+ \S+ +812 `),
+	"Which lease was lost, and why?":        firstSignOfALoss,
+	"Who took over, and when?":              logged(`(?i)successfully acquired lease`),
+	"Who leads, when the win is in no log?": logged(`Successfully bound pod.*"namespace":"shop"`),
+	"All lines about one pod?":              logged(`pod="shop/web-0"|"pod":\{"name":"web-0","namespace":"shop"\}`),
+	"Where does this error occur?":          logged(`\berr(=|":)".*Handler timeout`),
+	"What did one controller do?":           logged(`logger(=|":)"resourcequota-controller"`),
+	"What is wrong with a node's kubelet?":  logged(`^[WEF]\S+ \S+ +812 `),
 	"When did renewals begin to fail?": func(r record) bool {
 		return r.State == "renewal_failing" && r.ChangedFrom != ""
 	},
@@ -80,8 +83,8 @@ var wantBuckets = map[string]struct {
 	bucket func(record) string
 }{
 	"Whose state is unknown?": {1000, func(r record) string {
-		if r.Kubernetes.Pod == midTermPod {
-			return midTermPod
+		if r.Kubernetes.Pod == idlePod {
+			return idlePod
 		}
 		return ""
 	}},
@@ -120,7 +123,10 @@ func checkQuestions(t *testing.T, store openSearch) {
 	checkSampleLoss(t, store)
 	records := store.records(t)
 	for _, q := range questions(t) {
-		result := store.search(t, q.dsl)
+		if q.title == etcdQuestion {
+			continue // The incidents answer it.
+		}
+		result := store.search(t, store.rename(q.dsl))
 		got, want := map[string]int{}, map[string]int{}
 		if answers, ok := wantHits[q.title]; ok {
 			for _, hit := range result.Hits.Hits {
