@@ -87,6 +87,12 @@ func TestAnIncidentFillsTheDashboard(t *testing.T) {
 		if got := server.query(t, queries["Records by severity"][0]); !slices.ContainsFunc(got, func(l map[string]string) bool { return l["severity"] == "debug" }) {
 			t.Errorf("no debug among %v", got)
 		}
+		board := read(t, fluentbit.Repo(t, "deploy/grafana/dashboard.json"))
+		for _, metric := range server.query(t, `count by (__name__) ({__name__=~"fluentbit_filter_klog_.+"})`) {
+			if !strings.Contains(board, metric["__name__"]+"{") {
+				t.Errorf("no panel shows %s", metric["__name__"])
+			}
+		}
 		p.stop(t)
 	})
 }

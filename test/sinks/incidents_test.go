@@ -172,7 +172,7 @@ func testIncidentsInOpenSearch(t *testing.T, c cluster, store openSearch) {
 				store.reset(t)
 				store.receive(t, daemonSet, host, r.containers, nil)
 				// A workload's own etcd must not be blamed.
-				store.mustIndex(t, strings.Replace(store.indices, "*", "default", 1), []string{`{"@timestamp":` + encode(t, r.faults[0].from) +
+				store.mustIndex(t, store.anIndex(), []string{`{"@timestamp":` + encode(t, r.faults[0].from) +
 					`,"kubernetes":{"namespace_name":"shop"},"klog_format":"zap","control_plane_event":"etcd_full"}`})
 				r.checkRows(t, store.rows(t, query))
 

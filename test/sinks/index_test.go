@@ -4,8 +4,6 @@ package sinks
 
 import (
 	"fmt"
-	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 	"unicode"
@@ -19,24 +17,28 @@ func TestOpenSearch(t *testing.T) {
 	store := startOpenSearch(t)
 	containers, kubelet := controlPlane(t), kubeletLines(t)
 
-	t.Run("klogctl", func(t *testing.T) {
-		store.reset(t)
-		if rejections := store.index(t, "klog-test", documents(t, containers, kubelet)); len(rejections) > 0 {
-			t.Fatalf("rejected: %q", rejections)
-		}
-		checkStored(t, store, containers, kubelet)
-		checkQuestions(t, store)
-	})
+	for names, store := range map[string]openSearch{"default": store, "ecs": store.dataStream()} {
+		t.Run("klogctl with names "+names, func(t *testing.T) {
+			store.reset(t)
+			store.mustIndex(t, store.anIndex(), documents(t, containers, kubelet, "-p", "names="+names))
+			checkStored(t, store, containers, kubelet)
+			checkSearchable(t, store, documents(t, containers, kubelet))
+			checkQuestions(t, store)
+		})
+	}
 
 	t.Run("awkward records", func(t *testing.T) { testAwkwardRecords(t, store) })
 
 	c := startCluster(t)
+	containers = append(containers, longError)
+	records := inPieces(t, documents(t, containers, kubelet))
 	c.addPods(t, append(awkwardContainers(wideCharacter), containers...))
 	for overlay, store := range map[string]openSearch{"elasticsearch": store, "opensearch": store, "ecs": store.dataStream()} {
 		t.Run(overlay+" overlay", func(t *testing.T) {
 			daemonSet := c.kustomize(t, overlay)
 			fluentbit.Each(t, func(t *testing.T, host fluentbit.Host) {
 				deliverToOpenSearch(t, daemonSet, host, store, containers, kubelet)
+				checkSearchable(t, store, records)
 				checkQuestions(t, store)
 				wide := wideCharacter
 				if strings.HasPrefix(host.Version, "3.") {
@@ -80,25 +82,6 @@ func (s openSearch) receive(t *testing.T, w workload, host fluentbit.Host, conta
 	p := w.start(t, host, newNode(t, containers, kubelet), s.address, env...)
 	p.Await(fmt.Sprint(want, " records"), func() bool { return s.count(t) >= want })
 	p.stop(t)
-}
-
-// documents returns klogctl's records, with the keys that Fluent Bit would add.
-func documents(t *testing.T, containers []container, kubelet []string) []string {
-	t.Helper()
-	var documents []string
-	enrich := func(c container, keys string) {
-		path := filepath.Join(t.TempDir(), c.fileName()) // The name tells the program.
-		write(t, path, c.cri())
-		cmd := exec.Command(fluentbit.Repo(t, "dist/klogctl"), "enrich", "-p", "formats=all", "-p", "continuations=adjacent", path)
-		for _, line := range lines(run(t, cmd)) {
-			documents = append(documents, `{"@timestamp":"2026-12-25T12:00:00Z",`+keys+","+line[1:])
-		}
-	}
-	for _, c := range containers {
-		enrich(c, fmt.Sprintf(`"kubernetes":{"namespace_name":%q,"pod_name":%q,"container_name":%q,"docker_id":%q}`, c.namespace, c.pod, c.name, c.id()))
-	}
-	enrich(container{lines: kubelet}, fmt.Sprintf(`"_SYSTEMD_UNIT":"kubelet.service","_HOSTNAME":%q`, nodeName))
-	return documents
 }
 
 // checkStored checks that each line is stored once, under the container that logged it.

@@ -103,6 +103,11 @@ var everyFormat = container{"kube-system", "formats", "etcd", "0", []string{
 	`time=2026-12-25T11:42:03.400Z level=DEBUG msg="A line of slog" attempt=3`,
 }}
 
+// longError arrives in three pieces. klogctl would join them.
+var longError = container{"kube-system", "long-error", "main", "0", []string{
+	`E1225 11:43:00.000000       1 long.go:7] A long error:` + strings.Repeat("x", 2*pieceSize),
+}}
+
 // controlPlane returns every log in test/logs as a container in kube-system.
 // The files a.0 and a.1 are two runs in one pod.
 func controlPlane(t *testing.T) []container {
@@ -145,22 +150,19 @@ func countRecords(containers []container) int {
 type record struct {
 	Log        string
 	Journal    string `json:"MESSAGE"`
-	Message    string `json:"message"`
+	Message    string `json:"message"` // Else Journal would get it.
 	Kubernetes struct {
 		Pod       string `json:"pod_name"`
 		Container string `json:"container_name"`
 		ID        string `json:"docker_id"`
 	}
-	Severity    string
-	Format      string            `json:"klog_format"`
-	Fields      map[string]string `json:"klog_fields"`
-	Partial     bool              `json:"klog_partial"`
-	State       string            `json:"leader_state"`
-	ChangedFrom string            `json:"leader_changed_from"`
-	Lease       string            `json:"leader_lease"`
-	Cause       string            `json:"leader_cause"`
-	Tenure      *float64          `json:"leader_tenure_seconds"`
-	Event       string            `json:"control_plane_event"`
+	Format      string   `json:"klog_format"`
+	Partial     bool     `json:"klog_partial"`
+	State       string   `json:"leader_state"`
+	ChangedFrom string   `json:"leader_changed_from"`
+	Lease       string   `json:"leader_lease"`
+	Cause       string   `json:"leader_cause"`
+	Tenure      *float64 `json:"leader_tenure_seconds"`
 }
 
 // line returns the text as it was logged.

@@ -38,7 +38,7 @@ func asLoki(stored map[string]string) lokiEntry {
 
 func TestLoki(t *testing.T) {
 	c := startCluster(t)
-	containers, kubelet := controlPlane(t), kubeletLines(t)
+	containers, kubelet := append(controlPlane(t), longError), kubeletLines(t)
 	shop := container{"default", "shop", "web", "0", []string{"a line from before the DaemonSet"}}
 	c.addPods(t, append(containers, shop))
 
@@ -46,7 +46,7 @@ func TestLoki(t *testing.T) {
 		store, n := startVictoriaLogs(t), newNode(t, append(containers, shop), kubelet)
 		p := w.start(t, host, n, store.under(t, "/insert"))
 		entries := store.await(t, p, "*", countRecords(containers)+len(kubelet))
-		checkLoki(t, entries, documents(t, containers, kubelet))
+		checkLoki(t, entries, inPieces(t, documents(t, containers, kubelet)))
 
 		later := shop
 		later.lines = []string{`W1225 12:30:00.000000       1 main.go:1] A later line`}
@@ -70,8 +70,8 @@ func TestLoki(t *testing.T) {
 func checkLoki(t *testing.T, stored []map[string]string, documents []string) {
 	t.Helper()
 	got, want := map[string]int{}, map[string]int{}
-	describe := func(labels, metadata map[string]string, r record) string {
-		return fmt.Sprintf("%v %v %q %q %v %s %s", labels, metadata, r.line(), r.Message, r.Fields, r.Lease, r.Cause)
+	describe := func(labels, metadata, fields map[string]string, r record) string {
+		return fmt.Sprintf("%v %v %q %q", labels, metadata, fields, r.line())
 	}
 	for _, document := range documents {
 		r := decode[record](t, document)
@@ -79,18 +79,23 @@ func checkLoki(t *testing.T, stored []map[string]string, documents []string) {
 		if r.Kubernetes.Pod == "" {
 			labels = map[string]string{"node": nodeName, "unit": "kubelet.service"}
 		}
-		metadata := map[string]string{"severity": r.Severity, "leader_state": r.State, "control_plane_event": r.Event}
-		maps.DeleteFunc(metadata, func(_, value string) bool { return value == "" })
+		fields, metadata := fieldsOf(t, document), map[string]string{}
+		for _, name := range []string{"severity", "leader_state", "control_plane_event"} {
+			if value, ok := fields[name]; ok {
+				metadata[name] = value
+				delete(fields, name)
+			}
+		}
 		if r.Format != "" && !r.Partial {
 			r.Log = "" // keep_original off
 		}
-		want[describe(labels, metadata, r)]++
+		want[describe(labels, metadata, fields, r)]++
 	}
 	var entries []lokiEntry
 	for _, fields := range stored {
 		entry := asLoki(fields)
 		entries = append(entries, entry)
-		got[describe(entry.labels, entry.metadata, decode[record](t, entry.line))]++
+		got[describe(entry.labels, entry.metadata, fieldsOf(t, entry.line), decode[record](t, entry.line))]++
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("(-want +got):\n%.3000s", diff)

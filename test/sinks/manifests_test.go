@@ -86,41 +86,6 @@ func authorization(t *testing.T, w workload, host fluentbit.Host, env ...string)
 	return *header.Load()
 }
 
-// The component gives a workload its labels, and leaves the control plane's records as they are.
-func testPodLabels(t *testing.T, c cluster, host fluentbit.Host) {
-	dir := t.TempDir()
-	must(t, os.CopyFS(dir, os.DirFS(fluentbit.Repo(t, "deploy/kustomize"))))
-	write(t, dir+"/mine/output.conf", "[OUTPUT]\n    Name stdout\n    Match kube.*\n    Format json_lines\n")
-	write(t, dir+"/mine/kustomization.yaml", `{"namespace": "fluent-bit-klog", "resources": ["../base"], "components": ["../components/pod-labels"],
-		"configMapGenerator": [{"name": "fluent-bit-config", "behavior": "merge", "files": ["output.conf"]}]}`)
-	c.apply(t, c.kubectl(t, "kustomize", dir+"/mine"))
-
-	containers := []container{
-		{namespace: "kube-system", pod: "labelled", name: "main", lines: []string{"a line"}},
-		{namespace: "default", pod: "labelled", name: "main", lines: []string{"a line"}},
-	}
-	c.addPods(t, containers)
-	n := newNode(t, containers, kubeletLines(t))
-	p := c.workload(t, "fluent-bit-klog", "daemonset/fluent-bit").start(t, host, n, "")
-	p.Await("both pods' records", func() bool {
-		n.log(t, containers[1]) // A workload's log is read from its end.
-		return strings.Contains(p.Stdout(), `"default"`) && strings.Contains(p.Stdout(), `"kube-system"`)
-	})
-	p.stop(t)
-	type labelled struct {
-		Kubernetes struct {
-			Namespace string `json:"namespace_name"`
-			Labels    map[string]string
-		}
-	}
-	for _, line := range lines(p.Stdout()) {
-		meta := decode[labelled](t, line).Kubernetes
-		if (meta.Labels["app"] == "a") != (meta.Namespace == "default") || strings.Count(line, `"host":"`+nodeName+`"`) != 1 {
-			t.Errorf("got %s", line)
-		}
-	}
-}
-
 func testPreflight(t *testing.T, c cluster, host fluentbit.Host) {
 	job := c.workload(t, "default", "job/klog-preflight")
 	p := job.start(t, host, "", "")

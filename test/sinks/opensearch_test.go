@@ -31,6 +31,9 @@ func (s openSearch) dataStream() openSearch {
 	return openSearch{s.address, "logs-klog-*", ecsTemplate, field.NewNames(field.ECS, "")}
 }
 
+// anIndex returns a name that the template matches.
+func (s openSearch) anIndex() string { return strings.Replace(s.indices, "*", "default", 1) }
+
 func startOpenSearch(t *testing.T) openSearch {
 	t.Helper()
 	dir, address := t.TempDir(), freeAddress(t)

@@ -4,7 +4,6 @@ package sinks
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"io"
 	"maps"
@@ -20,8 +19,9 @@ import (
 	"testing"
 	"time"
 
-	gocmp "github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp"
 
+	"github.com/fluentbitklog/fluent-bit-klog/internal/field"
 	"github.com/fluentbitklog/fluent-bit-klog/test/fluentbit"
 )
 
@@ -38,11 +38,11 @@ type otlpValue struct{ Type, Text string }
 
 func TestOpenTelemetry(t *testing.T) {
 	daemonSet := startCluster(t).kustomize(t, "opentelemetry")
-	containers, kubelet := controlPlane(t), kubeletLines(t)
+	containers, kubelet := append(controlPlane(t), longError), kubeletLines(t)
 	for _, defaultNamesFor := range []string{"*", "none"} {
 		t.Run("DEFAULT_NAMES_FOR="+defaultNamesFor, func(t *testing.T) {
 			want := map[string]int{}
-			for _, document := range documents(t, containers, kubelet) {
+			for _, document := range inPieces(t, documents(t, containers, kubelet)) {
 				want[wantOverOTLP(t, document, defaultNamesFor == "*").describe(t)]++
 			}
 			fluentbit.Each(t, func(t *testing.T, host fluentbit.Host) {
@@ -59,7 +59,7 @@ func TestOpenTelemetry(t *testing.T) {
 						t.Errorf("a line of %s has the time %s", own, r.Time)
 					}
 				}
-				if diff := gocmp.Diff(want, got); diff != "" {
+				if diff := cmp.Diff(want, got); diff != "" {
 					t.Errorf("(-want +got):\n%.3000s", diff)
 				}
 			})
@@ -67,56 +67,66 @@ func TestOpenTelemetry(t *testing.T) {
 	}
 }
 
+var otlpTypes = map[field.Kind]string{
+	field.KindText: "Str", field.KindTime: "Str", field.KindInt: "Int", field.KindSeconds: "Double", field.KindFlag: "Bool", field.KindPairs: "Map",
+}
+
 // wantOverOTLP returns what should arrive for a record that has the default names.
 func wantOverOTLP(t *testing.T, document string, defaultNames bool) otlpRecord {
 	t.Helper()
-	r := decode[struct {
-		record
-		File  string `json:"source_file"`
-		Dir   string `json:"source_dir"`
-		Line  int    `json:"source_line"`
-		PID   int    `json:"klog_pid"`
-		Error string `json:"klog_error"`
-	}](t, document)
-	if r.Format == "" {
-		r.Message = r.Log
+	r, fields := decode[record](t, document), fieldsOf(t, document)
+	want := otlpRecord{Body: otlpValue{"Str", r.line()}, SeverityText: fields["severity"], Attributes: map[string]otlpValue{}}
+	for id := range parsedFields.All {
+		if value, ok := fields[id.String()]; ok {
+			want.Attributes[id.String()] = otlpValue{otlpTypes[field.Table[id].Kind], value}
+		}
 	}
-	number := func(n int) otlpValue { return otlpValue{"Int", fmt.Sprint(n)} }
-	text := func(s string) otlpValue { return otlpValue{"Str", s} }
-	attributes := map[string]otlpValue{
-		"code.file.path": text(path.Join(r.Dir, r.File)), "code.line.number": number(r.Line), "process.pid": number(r.PID),
-		"exception.message": text(r.Error), "leader_state": text(r.State), "leader_cause": text(r.Cause), "control_plane_event": text(r.Event),
-		"klog_fields": {"Map", encode(t, r.Fields)}, "kubernetes": {"Map", encode(t, r.Kubernetes)},
+	if message, ok := want.Attributes["message"]; ok {
+		want.Body = message
+		delete(want.Attributes, "message")
 	}
-	if defaultNames {
-		maps.Copy(attributes, map[string]otlpValue{
-			"source_dir": text(r.Dir), "source_file": text(r.File), "source_line": number(r.Line), "klog_pid": number(r.PID), "klog_error": text(r.Error),
-		})
+	if want.SeverityText != "" {
+		want.SeverityNumber = map[string]int{"debug": 5, "info": 9, "warning": 13, "error": 17, "fatal": 21}[want.SeverityText]
+		want.Attributes["severity_number"] = otlpValue{"Int", fmt.Sprint(want.SeverityNumber)}
 	}
-	maps.DeleteFunc(attributes, func(_ string, v otlpValue) bool { return v == text("") || v == number(0) })
-	severityNumbers := map[string]int{"debug": 5, "info": 9, "warning": 13, "error": 17, "fatal": 21}
-	return otlpRecord{Body: text(r.Message), SeverityText: r.Severity, SeverityNumber: severityNumbers[r.Severity], Attributes: attributes}
+	if file := path.Join(fields["source_dir"], fields["source_file"]); file != "" {
+		want.Attributes["code.file.path"] = otlpValue{"Str", file}
+	}
+	for ours, standard := range map[string]string{"source_line": "code.line.number", "klog_pid": "process.pid", "klog_error": "exception.message"} {
+		if value, ok := want.Attributes[ours]; ok {
+			want.Attributes[standard] = value
+		}
+	}
+	if !defaultNames {
+		for _, name := range []string{"source_dir", "source_file", "source_line", "klog_pid", "klog_error"} {
+			delete(want.Attributes, name)
+		}
+	}
+	if r.Kubernetes.Pod != "" {
+		want.Attributes["kubernetes"] = otlpValue{"Map", encode(t, r.Kubernetes)}
+	}
+	return want
 }
 
-// describe returns the parts of a record that are compared.
+// describe returns the parts of a record that are compared: all but its time and what the inputs add.
 func (r otlpRecord) describe(t *testing.T) string {
 	t.Helper()
-	object := func(name string) map[string]string {
-		if v, ok := r.Attributes[name]; ok && v.Type != "Map" {
-			t.Errorf("%s is a %s", name, v.Type)
-		}
-		return decode[map[string]string](t, cmp.Or(r.Attributes[name].Text, "null"))
+	attributes := maps.Clone(r.Attributes)
+	for _, name := range []string{"log", "stream", "time", "_p", "_HOSTNAME", "_PID", "_SYSTEMD_UNIT"} {
+		delete(attributes, name)
 	}
-	text := fmt.Sprintln(r.Body, r.SeverityText, r.SeverityNumber, object("kubernetes")["pod_name"], object("klog_fields"))
-	for _, name := range []string{
-		"code.file.path", "code.line.number", "process.pid", "exception.message", "source_dir", "source_file", "source_line",
-		"klog_pid", "klog_error", "leader_state", "leader_cause", "control_plane_event",
-	} {
-		if v, ok := r.Attributes[name]; ok {
-			text += fmt.Sprint(" ", name, v)
+	for name, value := range attributes {
+		switch {
+		case name == "kubernetes":
+			value.Text = decode[map[string]string](t, value.Text)["pod_name"]
+		case value.Type == "Map":
+			value.Text = encode(t, decode[map[string]string](t, value.Text))
+		case value.Type == "Double":
+			value.Text = fmt.Sprint(decode[float64](t, value.Text))
 		}
+		attributes[name] = value
 	}
-	return text
+	return fmt.Sprint(r.Body, r.SeverityText, r.SeverityNumber, attributes)
 }
 
 // recordOTLP returns an address that takes OTLP for the store, and keeps each request as a file in dir.

@@ -59,6 +59,9 @@ func testSharedIndex(t *testing.T, store openSearch) {
 	store.indices = "shared"
 	store.mustIndex(t, store.indices, otherPrograms[:1])
 	store.addOurFields(t)
+	records := documents(t, controlPlane(t), kubeletLines(t))
+	store.mustIndex(t, store.indices, records)
+	checkSearchable(t, store, records)
 	store.mustIndex(t, store.indices, slices.Concat(documents(t, awkwardContainers(wideCharacter), nil), otherPrograms[:1]))
 }
 

@@ -66,12 +66,10 @@ func TestTemplatesHaveEveryField(t *testing.T) {
 	}
 	for template, scheme := range map[string]field.Scheme{"opensearch": field.Default, ecsTemplate: field.ECS} {
 		mapped := templateFields(t, template)
-		for id, spec := range field.Table {
-			if field.ID(id) == field.SeverityNumber {
-				continue // Only `names otel` writes it.
-			}
-			if name := field.NewNames(scheme, "").Key(field.ID(id)); !slices.Contains(fitting[spec.Kind], mapped[name]) {
-				t.Errorf("%s maps %s as %q, want one of %q", template, name, mapped[name], fitting[spec.Kind])
+		for id := range parsedFields.All {
+			name, want := field.NewNames(scheme, "").Key(id), fitting[field.Table[id].Kind]
+			if !slices.Contains(want, mapped[name]) {
+				t.Errorf("%s maps %s as %q, want one of %q", template, name, mapped[name], want)
 			}
 		}
 	}

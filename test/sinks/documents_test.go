@@ -1,0 +1,56 @@
+//go:build sinks
+
+package sinks
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/fluentbitklog/fluent-bit-klog/internal/field"
+	"github.com/fluentbitklog/fluent-bit-klog/test/fluentbit"
+)
+
+// documents returns klogctl's records, with the keys that Fluent Bit would add.
+func documents(t *testing.T, containers []container, kubelet []string, args ...string) []string {
+	t.Helper()
+	var documents []string
+	enrich := func(c container, keys string) {
+		path := filepath.Join(t.TempDir(), c.fileName()) // The name tells the program.
+		write(t, path, c.cri())
+		cmd := exec.Command(fluentbit.Repo(t, "dist/klogctl"), slices.Concat([]string{"enrich", "-p", "formats=all", "-p", "continuations=adjacent"}, args, []string{path})...)
+		for _, line := range lines(run(t, cmd)) {
+			documents = append(documents, `{"@timestamp":"2026-12-25T12:00:00Z",`+keys+","+line[1:])
+		}
+	}
+	for _, c := range containers {
+		enrich(c, fmt.Sprintf(`"kubernetes":{"namespace_name":%q,"pod_name":%q,"container_name":%q,"docker_id":%q}`, c.namespace, c.pod, c.name, c.id()))
+	}
+	enrich(container{lines: kubelet}, fmt.Sprintf(`"_SYSTEMD_UNIT":"kubelet.service","_HOSTNAME":%q`, nodeName))
+	return documents
+}
+
+// inPieces returns the records that the DaemonSet makes of klogctl's, which are whole lines.
+func inPieces(t *testing.T, documents []string) (records []string) {
+	t.Helper()
+	for _, document := range documents {
+		last := decode[map[string]json.RawMessage](t, document)
+		early := maps.Clone(last)
+		early[field.Partial.String()] = json.RawMessage("true")
+		for id := range field.OfBody.All {
+			delete(early, id.String())
+		}
+		text := decode[record](t, document).Log
+		for ; len(text) > pieceSize; text = text[pieceSize:] {
+			early["log"] = json.RawMessage(encode(t, text[:pieceSize]))
+			records = append(records, encode(t, early))
+		}
+		last["log"] = json.RawMessage(encode(t, text))
+		records = append(records, encode(t, last))
+	}
+	return records
+}
