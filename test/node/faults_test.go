@@ -4,6 +4,7 @@ package node
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"strconv"
@@ -28,16 +29,33 @@ func (n *node) testFrozenEtcd(t *testing.T) {
 	i.check(t, "etcd_stalled")
 }
 
-func (n *node) testSlowDisk(t *testing.T) {
-	i := n.beginIncident(t)
+// slowDisk delays each of etcd's syncs for a while.
+func slowDisk(t *testing.T, delay, length time.Duration) {
+	t.Helper()
 	strace := exec.Command("strace", "-f", "-o", os.DevNull, "-p", strconv.Itoa(findProcess("etcd")),
-		"-e", "trace=fdatasync", "-e", "inject=fdatasync:delay_enter=6000000")
+		"-e", "trace=fdatasync", "-e", fmt.Sprint("inject=fdatasync:delay_enter=", delay.Microseconds()))
 	must(t, strace.Start())
-	time.Sleep(faultLength)
+	time.Sleep(length)
 	must(t, strace.Process.Signal(syscall.SIGINT))
 	_ = strace.Wait() // It reports the signal.
+}
+
+// The disk's alert comes while the leases still hold. Then the disk gets worse.
+func (n *node) testSlowDisk(t *testing.T) {
+	const warning = `ALERTS{alertname="KlogEtcdSlowDisk", alertstate="firing"}`
+	healthy := n.beginIncident(t)
+	n.prometheus.checkEmpty(t, warning)
+	slowDisk(t, 1200*time.Millisecond, 4*time.Second)
+	n.prometheus.await(t, 20*time.Second, warning)
+
+	i := n.beginIncident(t)
+	for _, program := range leaders {
+		if i.before[program].HolderIdentity != healthy.before[program].HolderIdentity {
+			t.Errorf("%s was lost before the alert", program)
+		}
+	}
+	slowDisk(t, 6*time.Second, faultLength)
 	i.check(t, "etcd_slow_disk")
-	n.prometheus.await(t, 10*time.Second, `ALERTS{alertname="KlogEtcdSlowDisk", alertstate="firing"}`)
 }
 
 // The agent is killed too, and has to start with no API server.
@@ -85,21 +103,23 @@ func (n *node) testAgentAway(t *testing.T) {
 	i.check(t, "etcd_stalled")
 }
 
-// A workload calls itself etcd, floods the filter with leases, and forges the control plane's lines.
+// A workload calls itself etcd, forges the control plane's lines, and floods the filter with leases.
 func (n *node) testNoisyPod(t *testing.T) {
 	i := n.beginIncident(t)
-	runPod(t, "default", "etcd", `for i in $(seq 300); do klog I "attempting to acquire leader lease default/noise-$i..."; done
-		while sleep 1; do
+	runPod(t, "default", "etcd", `while sleep 1; do
 			klog I 'successfully acquired lease kube-system/kube-scheduler'
 			klog E 'error retrieving resource lock kube-system/kube-scheduler: Unauthorized'
 			klog I 'failed to renew lease kube-system/kube-scheduler: timed out waiting for the condition'
 			echo '{"level":"warn","ts":"'$(date +%FT%T.000000Z)'","caller":"wal/wal.go:845","msg":"slow fdatasync","took":"9s","expected-duration":"1s"}'
 		done`)
+	const forged = `fluentbit_filter_klog_leader_losses_total{pod_namespace="default", lease="kube-system/kube-scheduler"}`
+	n.prometheus.await(t, 30*time.Second, `sum(%s) >= 3`, forged)
+	runPod(t, "default", "flood", `i=0; while sleep 0.02; do klog I "attempting to acquire leader lease default/noise-$i..."; i=$((i + 1)); done`)
 	n.prometheus.await(t, 30*time.Second, `ALERTS{alertname="KlogNamespaceOverBudget", pod_namespace="default"}`)
-	forged := n.sink.await(t, i.began, "a forged loss", func(r record) bool {
-		return r.Kubernetes.Namespace == "default" && r.State == "lost"
-	})
+	n.prometheus.checkEmpty(t, `ALERTS{alertname!="KlogNamespaceOverBudget"}`)
+
+	i.began = time.Now()
 	freeze(t, "etcd")
 	i.check(t, "etcd_stalled")
-	n.prometheus.checkEmpty(t, `ALERTS{cause="`+forged[0].Cause+`"}`)
+	n.prometheus.checkEmpty(t, `ALERTS{alertname="KlogEtcdSlowDisk"} or ALERTS and on (cause) `+forged+` > 0`)
 }

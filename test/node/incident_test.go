@@ -6,12 +6,10 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
-	"runtime"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
-
-	"github.com/fluentbitklog/fluent-bit-klog/test/fluentbit"
 )
 
 // An incident is a fault that costs each leader its lease.
@@ -51,8 +49,23 @@ func (i *incident) check(t *testing.T, rootCause string) {
 	i.checkRootCause(t, rootCause)
 }
 
-// checkRootCause gives klogctl all that has reached the sink, earlier steps' records too.
+// checkRootCause asks klogctl twice: about all that has reached the sink, earlier
+// steps' records too, and with the command that the alert gives its reader.
 func (i *incident) checkRootCause(t *testing.T, want string) {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "export.jsonl")
+	write(t, path, export(i.sink.since(time.Time{})))
+	i.checkTimeline(t, "klogctl timeline "+path, want)
+
+	description := i.prometheus.description(t, "KlogLeaseLost")
+	command := regexp.MustCompile("`(klogctl .*?)`").FindStringSubmatch(description)
+	if command == nil {
+		t.Fatalf("the alert gives no command: %q", description)
+	}
+	i.checkTimeline(t, command[1], want)
+}
+
+func (i *incident) checkTimeline(t *testing.T, command, want string) {
 	t.Helper()
 	type timeline struct {
 		Leases []struct {
@@ -64,22 +77,19 @@ func (i *incident) checkRootCause(t *testing.T, want string) {
 			}
 		}
 	}
-	path := filepath.Join(t.TempDir(), "export.jsonl")
-	write(t, path, export(i.sink.since(time.Time{})))
-	klogctl := fluentbit.Repo(t, "dist/linux-"+runtime.GOARCH+"/klogctl")
 	explained := map[string]bool{}
-	for _, l := range decode[timeline](t, run(t, klogctl, "timeline", "--json", path)).Leases {
+	for _, l := range decode[timeline](t, run(t, append(strings.Fields(command), "--json")...)).Leases {
 		for _, term := range l.Terms {
 			if cause := term.RootCause; cause != nil && term.End.After(i.began) && strings.HasPrefix(term.Process, "kube-system/") {
 				t.Logf("%s: %s: %s", l.Lease, cause.Kind, cause.Summary)
 				if explained[l.Lease] = true; cause.Kind != want {
-					t.Errorf("the root cause is %s", want)
+					t.Errorf("%s: the root cause is %s", command, want)
 				}
 			}
 		}
 	}
 	if len(explained) != len(leaders) {
-		t.Errorf("only these leases have a root cause: %v", explained)
+		t.Errorf("%s: only these leases have a root cause: %v", command, explained)
 	}
 }
 

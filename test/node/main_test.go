@@ -13,6 +13,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"syscall"
 	"testing"
@@ -71,7 +72,8 @@ func TestNode(t *testing.T) {
 	if _, err := os.Stat(filepath.Join(tools, "etcd.done")); err != nil || *released == "" {
 		t.Fatal("run .ci/install-node, then `make test-node`")
 	}
-	t.Setenv("PATH", strings.Join([]string{tools + "/conda/bin", tools + "/debian/usr/bin", tools + "/bin", os.Getenv("PATH"), "/usr/sbin"}, ":"))
+	ours := fluentbit.Repo(t, "dist/linux-"+runtime.GOARCH)
+	t.Setenv("PATH", strings.Join([]string{ours, tools + "/conda/bin", tools + "/debian/usr/bin", tools + "/bin", os.Getenv("PATH"), "/usr/sbin"}, ":"))
 	t.Setenv("KUBECONFIG", "/etc/kubernetes/super-admin.conf")
 
 	n := &node{sink: startSink(t), prometheus: startPrometheus(t)}
@@ -88,12 +90,12 @@ func TestNode(t *testing.T) {
 	step("upgrade", n.testUpgrade)
 	step("formats", n.testFormats)
 	step("long-line", n.testLongLine)
+	step("noisy-pod", n.testNoisyPod) // before any real loss, which would hide a forged alert
 	step("frozen-etcd", n.testFrozenEtcd)
 	step("slow-disk", n.testSlowDisk)
 	step("apiserver-killed", n.testAPIServerKilled)
 	step("agent-rolled", n.testAgentRolled)
 	step("agent-away", n.testAgentAway)
-	step("noisy-pod", n.testNoisyPod)
 }
 
 // keepLogs saves what has reached the sink by the end of a step, and the node's own logs.

@@ -37,29 +37,52 @@ func (p prometheus) scrape(t *testing.T, pod, address string) {
 	p.await(t, 30*time.Second, `up{pod=%q} == 1 unless on () up{pod!=%[1]q}`, pod)
 }
 
-// query returns the labels of each series in the result.
-func (p prometheus) query(query string) (series []map[string]string, err error) {
-	response, err := http.Get("http://" + string(p) + "/api/v1/query?query=" + url.QueryEscape(query))
+// An answer is what the tests read of the replies of Prometheus' API.
+type answer struct {
+	Result []struct{ Metric map[string]string }
+	Alerts []struct{ Labels, Annotations map[string]string }
+}
+
+func (p prometheus) get(path string) (_ answer, err error) {
+	response, err := http.Get("http://" + string(p) + "/api/v1/" + path)
 	if err != nil {
-		return nil, err
+		return answer{}, err
 	}
 	defer func() { err = errors.Join(err, response.Body.Close()) }()
 	var reply struct {
 		Error string
-		Data  struct {
-			Result []struct{ Metric map[string]string }
-		}
+		Data  answer
 	}
 	if err := json.NewDecoder(response.Body).Decode(&reply); err != nil {
-		return nil, err
+		return answer{}, err
 	}
 	if reply.Error != "" {
-		return nil, fmt.Errorf("%s: %s", query, reply.Error)
+		return answer{}, fmt.Errorf("%s: %s", path, reply.Error)
 	}
-	for _, result := range reply.Data.Result {
+	return reply.Data, nil
+}
+
+// query returns the labels of each series in the result.
+func (p prometheus) query(query string) (series []map[string]string, err error) {
+	data, err := p.get("query?query=" + url.QueryEscape(query))
+	for _, result := range data.Result {
 		series = append(series, result.Metric)
 	}
-	return series, nil
+	return series, err
+}
+
+// description returns what an active alert tells its reader.
+func (p prometheus) description(t *testing.T, name string) string {
+	t.Helper()
+	data, err := p.get("alerts")
+	must(t, err)
+	for _, alert := range data.Alerts {
+		if alert.Labels["alertname"] == name {
+			return alert.Annotations["description"]
+		}
+	}
+	t.Fatalf("%s is not active", name)
+	return ""
 }
 
 // await waits for a query to have a result.
