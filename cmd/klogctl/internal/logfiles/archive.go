@@ -1,7 +1,6 @@
 package logfiles
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"io"
@@ -9,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/klauspost/compress/zip"
 	"github.com/mholt/archives"
 )
 
@@ -51,6 +51,8 @@ func (f *finder) unpack(name string, c *content) error {
 	switch {
 	case stop != nil:
 		return stop
+	case errors.Is(err, zip.ErrFormat):
+		return damaged(c.kind, errors.New("no valid index at its end, as when a download is cut short"))
 	case err != nil:
 		return damaged(c.kind, err)
 	case c.kind == "tar": // a compression's checksum comes after the archive's end
@@ -58,6 +60,9 @@ func (f *finder) unpack(name string, c *content) error {
 	}
 	return err
 }
+
+// zipEncrypted is a general-purpose flag: APPNOTE.TXT, 4.4.4.
+const zipEncrypted = 1
 
 // takeMember returns an error only if the rest of the archive cannot be read.
 func (f *finder) takeMember(archive string, outer *content, member archives.FileInfo) error {
@@ -68,6 +73,9 @@ func (f *finder) takeMember(archive string, outer *content, member archives.File
 	name := path.Clean("/" + strings.ReplaceAll(member.NameInArchive, `\`, "/"))
 	if !member.Mode().IsRegular() || member.LinkTarget != "" || slices.ContainsFunc(strings.Split(name, "/"), isPassedOver) {
 		return nil
+	}
+	if header, ok := member.Header.(zip.FileHeader); ok && header.Flags&zipEncrypted != 0 {
+		return errors.New("the archive has a password: unpack it yourself")
 	}
 	name = archive + name
 	stored, err := member.Open()
@@ -97,7 +105,7 @@ func (f *finder) takeContent(name string, c *content) error {
 	start := slices.Clone(c.start())
 	kept, err := f.keep(c)
 	f.add(name, start, kept.Size(), func() (*content, error) {
-		return &content{Reader: bufio.NewReaderSize(f.Watch(kept), bufferSize)}, nil
+		return new(content).readFrom(f.Watch(kept)), nil
 	})
 	return err
 }

@@ -148,7 +148,6 @@ func TestDamageIsNamedAndWhatCameBeforeCounts(t *testing.T) {
 	checkInput(t, cut, "stdin! damaged gzip data: unexpected EOF", "stdin: text\n")
 	checkInput(t, tarOf(t, "a.gz", cut, "b", "whole"), "a.gz! damaged gzip data: unexpected EOF", "a.gz: text\n", "b: whole")
 	checkInput(t, tarOf(t, "a", "whole", "b", "cut short")[:3*512+3], "b! damaged tar data: unexpected EOF", "stdin! damaged tar data: unexpected EOF", "a: whole", "b: cut")
-	checkInput(t, zipOf(t, "a", "text")[:40], "stdin! damaged zip data: zip: not a valid zip file")
 	checkInput(t, tarOf(t), "stdin! the archive has no logs")
 	checkInput(t, "LPKSHHRH\x00", "stdin! a binary journal: read it with journalctl --file and -o json")
 }
@@ -175,4 +174,13 @@ func TestLimits(t *testing.T) {
 			t.Errorf("got %v, want %v", err, want)
 		}
 	}
+}
+
+func TestAZipThatCannotBeReadSaysWhy(t *testing.T) {
+	var packed bytes.Buffer
+	w := zip.NewWriter(&packed)
+	_, err := w.CreateHeader(&zip.FileHeader{Name: "a.log", Flags: zipEncrypted})
+	must(t, err, w.Close())
+	checkInput(t, packed.String(), "stdin! the archive has a password: unpack it yourself")
+	checkInput(t, zipOf(t, "a.log", "text")[:40], "stdin! damaged zip data: no valid index at its end, as when a download is cut short")
 }

@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/klauspost/compress/zstd"
@@ -41,7 +43,25 @@ type content struct {
 	closers []io.Closer
 }
 
-const bufferSize = 64 << 10
+// buffers are reused, since a bundle has thousands of files that are far smaller than one.
+var buffers = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, 64<<10) }}
+
+// lentBuffer goes back to buffers when it is closed.
+type lentBuffer struct{ *bufio.Reader }
+
+func (b lentBuffer) Close() error {
+	b.Reset(nil)
+	buffers.Put(b.Reader)
+	return nil
+}
+
+// readFrom makes input the content.
+func (c *content) readFrom(input io.Reader) *content {
+	c.Reader, _ = buffers.Get().(*bufio.Reader)
+	c.Reset(input)
+	c.closers = append(c.closers, lentBuffer{c.Reader})
+	return c
+}
 
 // openStored reads a file that is in no archive through input. Its size is 0 if it is not known.
 func openStored(stored io.ReadCloser, input io.Reader, size int64) (*content, error) {
@@ -54,7 +74,7 @@ func openStored(stored io.ReadCloser, input io.Reader, size int64) (*content, er
 
 // uncompress closes c if it fails.
 func (c *content) uncompress(input io.Reader) error {
-	c.Reader = bufio.NewReaderSize(input, bufferSize)
+	c.readFrom(input)
 	for _, format := range formats {
 		if match, _ := format.Match(context.Background(), "", &lookahead{input: c.Reader}); !match.ByStream {
 			continue // an error comes again when the file is read
@@ -79,9 +99,10 @@ func (c *content) uncompress(input io.Reader) error {
 }
 
 func (c *content) Close() (err error) {
-	for _, closer := range c.closers {
+	for _, closer := range slices.Backward(c.closers) {
 		err = errors.Join(err, closer.Close())
 	}
+	c.closers = nil
 	return err
 }
 

@@ -140,6 +140,8 @@ type finder struct {
 func (f *finder) visit(path string, named bool) {
 	info, err := os.Stat(path)
 	switch {
+	case err != nil && !named && isLink(path) && !strings.HasSuffix(path, ".log"):
+		// A sosreport copies links of /proc, /sys and /etc without their targets.
 	case err != nil:
 		f.Unreadable(path, err)
 	case info.IsDir():
@@ -185,10 +187,14 @@ func (f *finder) takeFile(file diskFile) {
 	if !f.firstVisit(file.path) {
 		return
 	}
+	plain := false // known once it has been opened
 	open := func() (*content, error) {
 		stored, err := os.Open(file.path)
 		if err != nil {
 			return nil, err
+		}
+		if plain {
+			return (&content{closers: []io.Closer{stored}}).readFrom(f.Watch(stored)), nil
 		}
 		return openStored(stored, f.Watch(stored), file.size)
 	}
@@ -198,7 +204,7 @@ func (f *finder) takeFile(file diskFile) {
 		return
 	}
 	defer c.Close()
-	if c.archive != nil {
+	if plain = c.depth == 0; c.archive != nil {
 		f.takeArchive(file.path, c)
 	} else if f.isLog(file.path, c, file.named) {
 		f.add(file.path, c.start(), file.size, open)

@@ -33,7 +33,7 @@ func TestFind(t *testing.T) {
 			t.Fatal("cannot write", file)
 		}
 	}
-	for name, target := range map[string]string{"b-link.log": pod + "0.log", "loop": ".", "dangling.log": "gone"} {
+	for name, target := range map[string]string{"b-link.log": pod + "0.log", "loop": ".", "dangling.log": "gone", "driver": "gone"} {
 		if err := os.Symlink(target, root+name); err != nil {
 			t.Fatal(err)
 		}

@@ -25,8 +25,11 @@ var podPaths = []*regexp.Regexp{
 
 // OriginOfPath returns the container that a file's path names, if it follows a known layout.
 func OriginOfPath(path string) Origin {
+	if path = filepath.ToSlash(path); strings.Count(path, "_") < 2 && !strings.Contains(path, "/pods/") {
+		return Origin{} // spares most paths the patterns
+	}
 	for _, layout := range podPaths {
-		if parts := layout.FindStringSubmatch(filepath.ToSlash(path)); parts != nil {
+		if parts := layout.FindStringSubmatch(path); parts != nil {
 			part := func(name string) string { return parts[layout.SubexpIndex(name)] }
 			return Origin{Namespace: part("namespace"), Pod: part("pod"), Container: part("container")}
 		}

@@ -141,6 +141,6 @@ func (r *reader) finish() error {
 }
 
 func (r *reader) close() {
-	r.lines.long.Reset()
+	r.lines.close()
 	r.partials.discard()
 }
