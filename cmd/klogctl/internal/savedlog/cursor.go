@@ -53,6 +53,9 @@ func (c *cursor) separator() bool { return c.at == len(c.text) || c.literal(" ")
 
 // colour reads an ANSI colour sequence.
 func (c *cursor) colour() bool {
+	if c.literal("\x1b(B") { // `tput sgr0` starts with this
+		return true
+	}
 	ahead := *c
 	if !ahead.literal("\x1b[") {
 		return false

@@ -119,6 +119,9 @@ func (r *lineReader) inCRILine() bool {
 	return !scan.HasPrefix(start, "{") && new(envelope.Reader).Unwrap(start) != nil
 }
 
+// buffered returns what has been read beyond the last line.
+func (r *lineReader) buffered() []byte { return r.buffer[r.start:r.end] }
+
 func (r *lineReader) full() bool { return r.end-r.start == len(r.buffer) }
 
 // fill reads once, so that a pipe's line is never held back.

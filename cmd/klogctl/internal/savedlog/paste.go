@@ -3,18 +3,19 @@ package savedlog
 import "bytes"
 
 // pastePrefix takes off what a viewer or a paste has put before a line. There
-// is one rule for all of them: a prefix is a few words, none of them prose,
-// after which an entry or a runtime's envelope starts. It is then also known on
-// lines that start no entry, such as those of a block or a trace.
+// is one rule for all of them: a prefix is a few words that are no prose, or
+// that recur, after which an entry or a runtime's envelope starts. It is then
+// also known on lines that start no entry, such as those of a block or a trace.
 func (u *unwrapper) pastePrefix(line *unwrapped) {
 	p := &u.prefix
 	p.begin(line.Text)
 	var seen prefixEnd // the longest prefix that an entry has followed before
 	for more := true; more; more = p.nextWord() {
-		if !p.plausible() {
+		gap, known := u.proven.prefixes[string(p.shape)]
+		if !known && !p.plausible() && (!startsKlog(p.rest()) || !u.recurs(p.shape)) {
 			continue
 		}
-		if gap, ok := u.proven.prefixes[string(p.shape)]; ok {
+		if known {
 			if end, ok := p.endAfter(gap); ok {
 				seen = end
 			}
@@ -31,6 +32,26 @@ func (u *unwrapper) pastePrefix(line *unwrapped) {
 	if seen.at > 0 {
 		u.cutPrefix(line, seen)
 	}
+}
+
+// recurs reports whether one of the next lines has klog after the same words. It waits for none of them.
+func (u *unwrapper) recurs(shape []byte) bool {
+	const maxLines = 8
+	var p prefix
+	ahead := u.lines.buffered()
+	for range maxLines {
+		end := bytes.IndexAny(ahead, "\r\n")
+		if end < 0 {
+			end = len(ahead)
+		}
+		for p.begin(ahead[:end]); p.nextWord(); {
+			if bytes.Equal(p.shape, shape) && startsKlog(p.rest()) {
+				return true
+			}
+		}
+		ahead = bytes.TrimLeft(ahead[end:], "\r\n")
+	}
+	return false
 }
 
 // mayBePadding refuses a tab alone after a line that had no prefix: that is how programs quote another's log.

@@ -2,6 +2,7 @@ package savedlog
 
 import (
 	"bytes"
+	"regexp"
 	"strings"
 
 	"github.com/fluentbitklog/fluent-bit-klog/internal/envelope"
@@ -11,7 +12,7 @@ import (
 const (
 	maxPrefixWords = 16
 	// marks are what quotes, lists, diffs and frames put between words. frames also close a row.
-	marks  = ">|│┃║*•+-@›`"
+	marks  = ">|│┃║*•+-@›`#/\u200b"
 	frames = "|│┃║`"
 )
 
@@ -58,6 +59,8 @@ func (p *prefix) nextWord() bool {
 	}
 	if mark := leadingMark(p.rest()); mark != nil {
 		p.addMark(mark)
+	} else if labels := p.labelSet(); labels != nil {
+		p.addLabels(labels)
 	} else if word := p.word(); isTimeWord(word, len(p.time) > 0) {
 		if len(p.time) > 0 {
 			p.time = append(p.time, ' ')
@@ -72,8 +75,11 @@ func (p *prefix) nextWord() bool {
 }
 
 func leadingMark(text []byte) []byte {
-	if isAlphanumeric(text[0]) {
+	switch {
+	case isAlphanumeric(text[0]), text[0] == '/' && !scan.HasPrefix(text, "// "): // a path is a name
 		return nil
+	case scan.HasPrefix(text, "**"), text[0] == '/':
+		return text[:2]
 	}
 	for _, mark := range marks {
 		if scan.HasPrefix(text, string(mark)) {
@@ -86,7 +92,9 @@ func leadingMark(text []byte) []byte {
 func (p *prefix) addMark(mark []byte) {
 	p.at += len(mark)
 	p.shape = append(p.shape, mark...)
-	if strings.Contains(frames, string(mark)) {
+	if string(mark) == "**" {
+		p.frame = mark
+	} else if strings.Contains(frames, string(mark)) {
 		p.barred = len(p.names) > 0 && mark[0] != '`'
 		if p.words == 1 || mark[0] == '`' {
 			p.frame = mark
@@ -94,12 +102,40 @@ func (p *prefix) addMark(mark []byte) {
 	}
 }
 
-// word ends at a blank, or at the colon that grep puts straight before a line.
+var (
+	labelSet = regexp.MustCompile(`^\{(?:\w+="[^"]*"(?:, ?)?)*\}`)
+	podLabel = regexp.MustCompile(`\bpod(?:_name)?="([^"]+)"`)
+)
+
+// labelSet reads the {pod="web-0"} that logcli puts after a time.
+func (p *prefix) labelSet() []byte {
+	if len(p.time) == 0 || p.text[p.at] != '{' {
+		return nil
+	}
+	labels := labelSet.Find(p.rest())
+	p.at += len(labels)
+	return labels
+}
+
+func (p *prefix) addLabels(labels []byte) {
+	p.shape = append(p.shape, "{}"...)
+	if pod := podLabel.FindSubmatch(labels); pod != nil {
+		p.names = append(p.names, pod[1])
+	}
+}
+
+// word ends at a blank, or where a line starts with no blank before it: after grep's colon or dash, or after a table cell's time.
 func (p *prefix) word() []byte {
 	start := p.at
+	if p.literal("[ ") { // the journal pads a monotonic time
+		p.span(isSpace)
+		start = p.at
+	}
 	word := p.span(isNotSpace)
 	for i, c := range word {
-		if rest := p.text[start+i+1:]; c == ':' && (startsKlog(rest) || scan.HasPrefix(rest, `{"`) || envelope.ReadStamp(rest).Length > 0) {
+		rest := p.text[start+i+1:]
+		if startsKlog(rest) && (c == ':' || c == '-' || isTimeWord(word[:i+1], len(p.time) > 0)) ||
+			c == ':' && (scan.HasPrefix(rest, `{"`) || envelope.ReadStamp(rest).Length > 0) {
 			p.at = start + i + 1
 			break
 		}
@@ -112,15 +148,21 @@ func (p *prefix) addName(word []byte) bool {
 	if file := bytes.TrimRight(name, "0123456789"); labelled && scan.HasSuffix(file, ":") {
 		name = file[:len(file)-1] // grep's line number
 	}
-	if scan.HasPrefix(name, "[") && scan.HasSuffix(name, "]") {
+	if file, isContext := bytes.CutSuffix(name, []byte("-")); isContext && bytes.Contains(file, []byte(".log")) {
+		name = bytes.TrimRight(file, "-0123456789") // grep's line of context
+	}
+	switch opens, closes := scan.HasPrefix(name, "["), scan.HasSuffix(name, "]"); {
+	case opens && closes:
 		name, labelled = bytes.TrimPrefix(name[1:len(name)-1], []byte("pod/")), true
+	case opens || closes && bytes.IndexByte(name, '[') < 0: // "[web-0 app]"
+		name = bytes.Trim(name, "[]")
 	}
 	bare := name
-	if endsInPID(name) {
-		bare, labelled = name[:bytes.LastIndexByte(name, '[')], true
+	if at := bytes.IndexByte(name, '['); at >= 0 && scan.HasSuffix(name, "]") { // a pid or a container
+		bare, labelled = name[:at], true
 	}
 	c := cursor{text: bare}
-	c.span(func(b byte) bool { return isNameByte(b) || b == '/' })
+	c.span(func(b byte) bool { return isNameByte(b) || b == '/' || b == '@' || b == ':' })
 	if len(p.names) == 3 || len(bare) == 0 || c.at < len(bare) || !isAlphanumeric(bare[len(bare)-1]) || isLevel(bare) {
 		return false
 	}

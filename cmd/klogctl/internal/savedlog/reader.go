@@ -50,7 +50,8 @@ const maxText = 4 << 20
 // line is whole. If the input breaks off, all that came before is still emitted.
 // An error from emit ends the reading and is returned.
 func Read(input io.Reader, options Options, emit func(*Line) error) error {
-	r := &reader{lines: newLineReader(input), unwrapper: newUnwrapper(options), emit: emit}
+	lines := newLineReader(input)
+	r := &reader{lines: lines, unwrapper: newUnwrapper(lines, options), emit: emit}
 	if options.Join {
 		r.joiner = &joiner{parser: parser.Parser{Formats: options.Formats}, emit: r.deliver}
 	}

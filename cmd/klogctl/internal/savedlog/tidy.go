@@ -10,6 +10,7 @@ import (
 const (
 	escape       = 0x1b
 	noBreakSpace = "\u00a0"
+	narrowSpace  = "\u202f" // browsers put it before AM and PM
 )
 
 var endOfHeader = regexp.MustCompile(`:\d+\] `)
@@ -38,11 +39,12 @@ func (t *tidier) withoutColour(text []byte) []byte {
 
 // withPlainSpaces replaces no-break spaces, unless the first is in a klog line's message, where it is the program's.
 func withPlainSpaces(text []byte) []byte {
-	at := bytes.Index(text[:min(len(text), maxSpan)], []byte(noBreakSpace))
-	if at < 0 || endOfHeader.Match(text[:at]) {
-		return text
+	for _, space := range [...]string{noBreakSpace, narrowSpace} {
+		if at := bytes.Index(text[:min(len(text), maxSpan)], []byte(space)); at >= 0 && !endOfHeader.Match(text[:at]) {
+			text = bytes.ReplaceAll(text, []byte(space), []byte(" "))
+		}
 	}
-	return bytes.ReplaceAll(text, []byte(noBreakSpace), []byte(" "))
+	return text
 }
 
 // openBlocks are the sources that are inside a `key=<` block. There an indented

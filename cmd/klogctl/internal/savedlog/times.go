@@ -59,6 +59,10 @@ var viewerLayouts = []string{"Mon Jan 2 2006 3:04:05 pm", "Jan 2 2006 15:04:05",
 // viewerTime reads a viewer's time, which gives the year. It is zero if the form is not known,
 // as 03/10/2026 is not: some put the day first.
 func viewerTime(words []byte) (at time.Time, zoned bool) {
+	const unixMillis = len("1773133200000")
+	if scan.SkipDigits(words, 0) == unixMillis && len(words) > unixMillis { // Grafana's download has the time twice
+		words = words[unixMillis+1:]
+	}
 	if stamp := envelope.ReadStamp(words); stamp.Length > 0 || len(words) < len("Jan 2 2006 15:04:05") {
 		return stamp.Time, stamp.Zoned
 	}

@@ -23,6 +23,7 @@ type unwrapped struct {
 // only if an entry follows them, or did so on an earlier line, so that other
 // programs' logs stay whole.
 type unwrapper struct {
+	lines   *lineReader
 	years   yearFinder
 	proven  provenForms
 	runtime envelope.Reader
@@ -38,8 +39,11 @@ type unwrapper struct {
 	indent  int    // and its width
 }
 
-func newUnwrapper(options Options) unwrapper {
-	return unwrapper{years: yearFinder{now: options.Now}, blocks: openBlocks{}, parser: parser.Parser{Formats: parser.AllFormats}, runtime: envelope.Reader{Lenient: true}, file: &options.Origin, section: source{origin: &options.Origin}}
+func newUnwrapper(lines *lineReader, options Options) unwrapper {
+	return unwrapper{
+		lines: lines, years: yearFinder{now: options.Now}, blocks: openBlocks{}, file: &options.Origin, section: source{origin: &options.Origin},
+		parser: parser.Parser{Formats: parser.AllFormats}, runtime: envelope.Reader{Lenient: true},
+	}
 }
 
 // provenForms are the doubtful envelopes that an entry has followed since the last line with none.
@@ -77,6 +81,7 @@ func (u *unwrapper) unwrap(line *unwrapped) bool {
 	isKlog := startsKlog(line.Text)
 	if !isKlog && u.sealedEnvelope(line) {
 		line.Text = trimGlogWarning(line.Text)
+		u.supervisor(line)
 		return true
 	}
 	line.Text = u.tidier.withoutColour(line.Text)
@@ -95,11 +100,13 @@ func (u *unwrapper) unwrap(line *unwrapped) bool {
 		}
 		if !u.startsEntry(line.Text) && !u.sectionMark(line) && !u.knownEnvelopes(line) {
 			u.pastePrefix(line)
+			u.quotedLine(line)
 			if isAllBlank(line.Text) && line.Output == "" && !u.blocks.holds(line.Source, line.Text) {
 				return line.Rest != nil
 			}
 		}
 		line.Text = trimGlogWarning(line.Text)
+		u.supervisor(line)
 	}
 	u.blocks.follow(line.Source, line.Text)
 	return true
