@@ -278,6 +278,8 @@ func TestTimelineWithNoElection(t *testing.T) {
 	path := logs + "1.34-text/etcd.log"
 	contains(t, output(t, "", "timeline", path), "No leader-election lines in 1 file (40 lines).")
 	contains(t, output(t, "", "timeline", "--json", path), `"leases": []`)
+	contains(t, output(t, "", "timeline", t.TempDir()), "No logs were found.")
+	contains(t, output(t, `{"hits":{"total":0,"hits":[]}}`, "timeline"), "Nothing to read in 1 file", "the query")
 	contains(t, output(t, "", "timeline", "--html", "-", path), "No leader-election lines")
 }
 

@@ -49,7 +49,7 @@ func (c *chart) quote(lines []timeline.Evidence) []quote {
 			continue
 		}
 		if before, ok := latest[e.File]; ok {
-			q.Other = max(0, e.Line-before-1-e.Skipped)
+			q.Other = max(0, max(e.Line-before, before-e.Line)-1-e.Skipped) // an export has the newest first
 		}
 		latest[e.File] = e.Line
 		quotes = append(quotes, q)
