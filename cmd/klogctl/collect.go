@@ -12,7 +12,7 @@ import (
 
 // collect reads all that it can. It also returns the folder that the files share.
 func collect(c console, enricher *lineEnricher, paths []string) (found *timeline.Timeline, root string, result error) {
-	in := inputs{console: c, options: savedlog.Options{Now: enricher.now}, meter: newProgress(c.err)}
+	in := inputs{console: c, options: savedlog.Options{Now: enricher.now}, rewind: true, meter: newProgress(c.err)}
 	r := &logReader{enricher: enricher, collector: timeline.NewCollector()}
 	root = in.read(orStandardInput(paths), r.begin)
 	if os.Getenv("GOGC") == "" {

@@ -16,6 +16,7 @@ import (
 type inputs struct {
 	console console
 	options savedlog.Options
+	rewind  bool // see export.Reader
 	// A command either shows its progress, or prints as it reads and flushes that output.
 	meter *progress
 	flush func() error
@@ -40,6 +41,7 @@ func (in *inputs) read(paths []string, begin func(log, file string, first bool) 
 		defer in.meter.clear()
 	}
 	reader := export.NewReader()
+	reader.Rewind = in.rewind
 	for _, log := range set.Logs {
 		for i, file := range log.Files {
 			in.options.Origin = file.Origin

@@ -130,6 +130,14 @@ func lokiResponse(records []storedRecord) string {
 	return `{"status":"success","data":{"resultType":"streams","result":[` + strings.Join(streams, ",") + "]}}"
 }
 
+func grafanaText(records []storedRecord) string {
+	text := "Common labels: {}\nLine limit: 1000\n\n"
+	for _, r := range records {
+		text += fmt.Sprintf("%d\t%s\t%s\n", r.time.UnixMilli(), r.time.Format("2006-01-02T15:04:05.000Z"), r.log)
+	}
+	return text
+}
+
 // kibanaTable shows times as a browser two hours east of the cluster does.
 func kibanaTable(t *testing.T, records []storedRecord, columns ...string) string {
 	table := [][]string{append([]string{"@timestamp", "klog_time", "kubernetes.pod_name", "log"}, columns...)}
@@ -155,6 +163,7 @@ func TestExportsGiveTheTermsOfTheirLogs(t *testing.T) {
 	records := storedRecords(t, paths)
 	exports := map[string]string{
 		"a response, never enriched": searchResponse(t, records, true),
+		"Grafana's text":             grafanaText(records),
 		"Loki":                       lokiResponse(records),
 		"Kibana, some columns":       kibanaTable(t, records, "leader_state"),
 		"Kibana, the election's columns": kibanaTable(t, records, "leader_state", "leader_lease", "leader_event", "leader_changed_from",

@@ -10,6 +10,9 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/runes"
+	"golang.org/x/text/transform"
+
 	"github.com/fluentbitklog/fluent-bit-klog/internal/field"
 )
 
@@ -17,6 +20,7 @@ import (
 type table struct {
 	comma  rune
 	spaced bool // after each comma
+	onlyCR bool // ends its rows, as in Excel's CSV for the Macintosh
 	// columns are the header's names. One that is passed over is empty.
 	columns []string
 }
@@ -24,7 +28,7 @@ type table struct {
 var (
 	// excelHint is the line that Grafana may put before the header.
 	excelHint  = regexp.MustCompile(`^sep=.\r?\n$`)
-	columnName = regexp.MustCompile(`^[\w@./ -]{0,200}$`)
+	columnName = regexp.MustCompile(`^[^"={}]{0,200}$`)
 	// usualColumn has the names that go with a text or a state, beside those of times.
 	usualColumn = regexp.MustCompile(`^(_id|_index|labels|stream|pod|severity)$|^(kubernetes|klog)_|leader_`)
 	// journalColumn has the names in which capitals mean something.
@@ -33,11 +37,9 @@ var (
 
 // readHeader returns nil unless row has only names, among them that of a line's text or state, and one more that stores use.
 func readHeader(row string) *table {
-	if strings.HasSuffix(row, "\r") { // the reader of CSV ends no row there
-		return nil
-	}
+	row, onlyCR := strings.CutSuffix(row, "\r")
 	for _, comma := range ",;\t" {
-		t := &table{comma: comma, spaced: strings.Contains(row, string(comma)+" ")}
+		t := &table{comma: comma, spaced: strings.Contains(row, string(comma)+" "), onlyCR: onlyCR}
 		t.columns, _ = t.newReader(strings.NewReader(row)).Read() // a row that is no CSV has no columns
 		hasText, known := false, 0
 		for i, name := range t.columns {
@@ -83,6 +85,9 @@ func (t *table) dropIncompleteElection() {
 }
 
 func (r *Reader) readCSV(input io.Reader, firstLine int, t *table) error {
+	if t.onlyCR {
+		input = transform.NewReader(input, runes.Map(crToLF))
+	}
 	// Empty lines stand for the title, so that the reader's line numbers are the file's.
 	ahead := &window{input: io.MultiReader(strings.NewReader(strings.Repeat("\n", firstLine-1)), input)}
 	rows := t.newReader(ahead)
@@ -105,7 +110,7 @@ func (r *Reader) readCSV(input io.Reader, firstLine int, t *table) error {
 		object = append(object[:0], '{')
 		for i, cell := range cells {
 			if i < len(t.columns) && !isTextKey(t.columns[i]) {
-				cell = strings.TrimSpace(cell)
+				cell = strings.TrimSpace(strings.ReplaceAll(cell, "\u00a0", " "))
 			}
 			if cell != "" && cell != "-" && t.columns[i] != "" { // "-" is Kibana's for a field that is absent
 				object = strconv.AppendQuote(appendMember(object, t.columns[i]), cell)
@@ -117,4 +122,11 @@ func (r *Reader) readCSV(input io.Reader, firstLine int, t *table) error {
 			}
 		}
 	}
+}
+
+func crToLF(r rune) rune {
+	if r == '\r' {
+		return '\n'
+	}
+	return r
 }

@@ -4,6 +4,7 @@ package export
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"io"
 	"slices"
 	"time"
@@ -21,6 +22,9 @@ type Emit func(line *savedlog.Line, stored *Record) error
 // Reader reads files that may be exports. Most stores give the newest record
 // first, and an election can only be followed forwards, so records wait for Flush.
 type Reader struct {
+	// Rewind also puts the lines of a text oldest first, at the price of holding some back.
+	Rewind bool
+
 	decoder  decoder
 	objects  spool.Spool
 	held     []held
@@ -56,10 +60,17 @@ func (r *Reader) Read(input io.Reader, options savedlog.Options, emit Emit) erro
 	r.files, r.seen, r.trend = append(r.files, emit), false, 0
 	defer func() { r.orient(r.held[first:]) }()
 
-	// What a pod has written is never a store's word on other pods.
-	if options.Origin.Pod != "" {
+	switch {
+	case options.Origin.Pod != "": // what a pod has written is never a store's word on other pods
 		return r.readLines(input, 1, options, emit)
+	case r.Rewind:
+		w := rewinder{clock: r.decoder.clock, emit: emit, texts: spool.Spool{Limit: 8 << 20}}
+		return errors.Join(r.readAnyForm(input, options, w.add), w.release())
 	}
+	return r.readAnyForm(input, options, emit)
+}
+
+func (r *Reader) readAnyForm(input io.Reader, options savedlog.Options, emit Emit) error {
 	start := &opening{input: input}
 	doc, found := r.recognise(start)
 	if !found {

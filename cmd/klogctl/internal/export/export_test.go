@@ -5,9 +5,11 @@ import (
 	"io"
 	"strings"
 	"testing"
+	"testing/iotest"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"golang.org/x/text/transform"
 
 	"github.com/fluentbitklog/fluent-bit-klog/cmd/klogctl/internal/savedlog"
 	"github.com/fluentbitklog/fluent-bit-klog/internal/field"
@@ -106,6 +108,9 @@ func TestFormsGiveTheirRecordsOldestFirst(t *testing.T) {
 		`{"date":1773133200.2,"_PID":"1","MESSAGE":"SECOND"}` + "\n" + `{"date":1773133200.1,"_PID":"1","MESSAGE":"FIRST"}`:                                  {2, 1},
 		"\"@timestamp\",log,\"kubernetes.pod_name\"\r\n\"Mar 10, 2026 @ 10:00:00.000\",SECOND,-\r\n\"Mar 10, 2026 @ 10:00:00.000\",FIRST,-\r\n,,\r\n":        {3, 2},
 		"sep=,\n\"labels\",\"Time\",\"Line\"\n\"{\"\"pod\"\":\"\"a\"\"}\",2026-03-10 10:00:01,SECOND\n\"{\"\"pod\"\":\"\"a\"\"}\",2026-03-10 10:00:00,FIRST": {4, 3},
+		"Time,Line,a (b): c\r2,SECOND,x\r1,FIRST,x\r":                                                                                                        {3, 2},
+		`{"data":{"result":[{"values":[["1773133200000000002","SECOND"],` + "\n" + `["1773133200000000001","FIRST"]],"stream":{}}]}}`:                        {2, 1},
+		`{"events":[{"timestamp":1773133200000,"message":"FIRST"},` + "\n" + `{"timestamp":1773133200001,"message":"SECOND"}]}`:                              {1, 2},
 	} {
 		check(t, text, fill(file), fmt.Sprint(lines[0], " ", first), fmt.Sprint(lines[1], " ", second))
 	}
@@ -114,6 +119,44 @@ func TestFormsGiveTheirRecordsOldestFirst(t *testing.T) {
 func TestTextMayStandRoundADocument(t *testing.T) {
 	check(t, text, "GET _search\n```json\n{\n\"hits\":{\"hits\":[{\"_source\":{\"log\":\"a\"}}]}}\n```\n"+first, "line GET _search", "line ```json", "line ```", "line "+first, "4 a")
 	check(t, text, "Exported on Monday\n\nTIME, LOG\n1, \"a, b\"\n", "line Exported on Monday", "4 a, b")
+}
+
+func TestTheConsolesStringsBecomeJSON(t *testing.T) {
+	for shown, want := range map[string]string{
+		`{"a":"","b":"\"\"","c":"x"}`:    `{"a":"","b":"\"\"","c":"x"}`,
+		`["""a "b" \ c""", """d="e""""]`: `["a \"b\" \\ c", "d=\"e\""]`,
+		"[\"\"\"a\n\tb\"\"\",\n1]":       "[\"a\\n\\tb\"\n,\n1]",
+	} {
+		for _, input := range []io.Reader{strings.NewReader(shown), iotest.OneByteReader(strings.NewReader(shown))} {
+			if got, err := io.ReadAll(transform.NewReader(input, new(consoleStrings))); string(got) != want || err != nil {
+				t.Errorf("%s gives %s and %v, want %s", shown, got, err, want)
+			}
+		}
+	}
+	check(t, text, `{"hits":{"hits":[{"_source":{"log":"""a "b" c"""}}]}}`, `1 a "b" c`)
+}
+
+func TestOnlyATextThatRunsBackwardsIsRewound(t *testing.T) {
+	for seconds, want := range map[string]string{
+		"321": "123", "97865432": "23456879", "123": "123", "21": "21", "32145678": "32145678", "0123456789876543210": "0123456789876543210",
+	} {
+		var file strings.Builder
+		for _, second := range seconds {
+			fmt.Fprintf(&file, "I0310 09:00:0%c.000000       1 demo.go:9] x\n", second)
+		}
+		r, got := NewReader(), ""
+		r.Rewind = true
+		err := r.Read(strings.NewReader(file.String()), savedlog.Options{}, func(line *savedlog.Line, _ *Record) error {
+			if seconds[line.Number-1] != line.Text[len("I0310 09:00:0")] {
+				t.Errorf("%s: line %d is %s", seconds, line.Number, line.Text)
+			}
+			got += seconds[line.Number-1 : line.Number]
+			return nil
+		})
+		if got != want || err != nil {
+			t.Errorf("seconds %s come as %s, want %s; error %v", seconds, got, want, err)
+		}
+	}
 }
 
 func TestPagesJoinInOrder(t *testing.T) {
@@ -141,10 +184,10 @@ func TestWhatIsNoExportStaysLines(t *testing.T) {
 func TestDamageIsNamedAndWhatCameBeforeCounts(t *testing.T) {
 	const start = "{\"hits\":{\"hits\":[\n{\"_source\":{\"log\":\"a\"}},\n"
 	for file, want := range map[string]string{
-		start + `{"_sou`:                         "cut short after line 2",
-		start + `{"_source":{"log":"""b"""}}]}}`: "after line 2: invalid character",
-		"time,log\n1,a\n2,\"b":                   "line 3",
-		"time,log\n1,a\n2,b,c":                   "line 3 has 3 cells under 2 names",
+		start + `{"_sou`:                   "cut short after line 2",
+		start + `{"_source":{"log":b}}]}}`: "after line 2: invalid character",
+		"time,log\n1,a\n2,\"b":             "line 3",
+		"time,log\n1,a\n2,b,c":             "line 3 has 3 cells under 2 names",
 	} {
 		got, err := read(text, file)
 		if len(got) != 1 || got[0] != "2 a" || !strings.Contains(fmt.Sprint(err), want) {

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strconv"
 
+	"golang.org/x/text/transform"
+
 	"github.com/fluentbitklog/fluent-bit-klog/internal/scan"
 )
 
@@ -40,8 +42,8 @@ func (w *window) lineAt(offset int64) int {
 	return w.line
 }
 
-// responseKeys lead to the records in a response of Elasticsearch or OpenSearch, of Kibana's inspector, or of Loki.
-var responseKeys = []string{"hits", "responses", "rawResponse", "data", "result", "values"}
+// responseKeys lead to the records in a response of Elasticsearch or OpenSearch, of Kibana's inspector, of Loki or of CloudWatch.
+var responseKeys = []string{"hits", "responses", "rawResponse", "data", "result", "values", "events"}
 
 const maxResponseDepth = 6
 
@@ -53,13 +55,14 @@ type walker struct {
 	found  func(object []byte, line int) error
 
 	isResponse    bool
-	listed        bool   // the top-level value at hand has a list of records
-	labels        []byte // of Loki's stream at hand
+	listed        bool        // the top-level value at hand has a list of records
+	labels        []byte      // of Loki's stream at hand
+	unlabelled    []lokiEntry // its entries, if they come before its labels
 	matches, hits int64
 }
 
 func newWalker(input io.Reader, firstLine int) *walker {
-	w := &window{input: input, line: firstLine}
+	w := &window{input: transform.NewReader(input, new(consoleStrings)), line: firstLine}
 	return &walker{Decoder: json.NewDecoder(w), window: w}
 }
 
@@ -99,7 +102,7 @@ func (r *Reader) readJSON(input io.Reader, firstLine int) (rest io.Reader, line 
 		return nil, 0, fmt.Errorf("the JSON after line %d: %w", line, err)
 	}
 	r.hits, r.matches = r.hits+w.hits, max(r.matches, w.matches)
-	return io.MultiReader(&w.window.ahead, input), line, nil
+	return io.MultiReader(&w.window.ahead, w.window.input), line, nil
 }
 
 // atValue reports whether an object or an array comes next.
@@ -148,7 +151,7 @@ func (w *walker) element(key string, depth int) error {
 	}
 	switch key {
 	case "values":
-		return w.lokiEntry(line)
+		return w.addEntry(line)
 	case "hits":
 		w.hits++
 	}
@@ -156,21 +159,10 @@ func (w *walker) element(key string, depth int) error {
 	return w.found(w.raw, line)
 }
 
-// lokiEntry turns ["NANOSECONDS", "LINE"] into the object that logcli prints.
-// https://grafana.com/docs/loki/latest/reference/loki-http-api/#query-logs-within-a-range-of-time
-func (w *walker) lokiEntry(line int) error {
-	var entry []json.RawMessage
-	if w.labels == nil || json.Unmarshal(w.raw, &entry) != nil || len(entry) < 2 {
-		return nil //nolint:nilerr // the values of a metric are no records
-	}
-	w.listed = true
-	return w.found(fmt.Appendf(nil, `{"labels":%s,"timestamp":%s,"line":%s}`, w.labels, entry[0], entry[1]), line)
-}
-
 // object reads a response, a part of one, or a record.
 func (w *walker) object(parent string, depth int) error {
 	line, record := w.line(), []byte("{")
-	w.labels, w.listed = nil, w.listed && depth > 0
+	w.labels, w.unlabelled, w.listed = nil, nil, w.listed && depth > 0
 	for w.More() {
 		token, err := w.Token()
 		if err != nil {
@@ -190,6 +182,9 @@ func (w *walker) object(parent string, depth int) error {
 			return errLongRecord
 		case key == "stream":
 			w.labels = bytes.Clone(w.raw)
+			if err := w.labelEntries(); err != nil {
+				return err
+			}
 		case key == "total" && parent == "hits":
 			w.matches = max(w.matches, total(w.raw))
 		}

@@ -41,7 +41,7 @@ func (d *decoder) readOrigin() {
 		if !merged {
 			path = cmp.Or(path, text("file", "filename", "path", "log_file")) // common values of tail's path_key
 		}
-		if name := cmp.Or(text("tag", "_tag", "flb-key"), path); name != "" {
+		if name := cmp.Or(text("tag", "_tag", "flb-key", "logStreamName", "@logstream"), path); name != "" {
 			r.Source, origin = join(" ", r.Source, name), savedlog.OriginOfPath(path)
 		}
 	}

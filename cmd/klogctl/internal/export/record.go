@@ -26,7 +26,7 @@ type Record struct {
 // originalKeys can only hold a line as it was printed; messageKeys may hold the filter's message instead.
 var (
 	originalKeys = []string{"log", "MESSAGE", "event_original", "klog_original", "log_record_original", "textPayload"}
-	messageKeys  = []string{"_msg", "message", "body", "Body"}
+	messageKeys  = []string{"_msg", "message", "@message", "body", "Body"}
 	lineKeys     = []string{"line", "Line"}
 )
 
