@@ -80,7 +80,7 @@ func (s openSearch) receive(t *testing.T, w workload, host fluentbit.Host, conta
 	t.Helper()
 	want := s.count(t) + countRecords(containers) + len(kubelet)
 	p := w.start(t, host, newNode(t, containers, kubelet), s.address, env...)
-	p.Await(fmt.Sprint(want, " records"), func() bool { return s.count(t) >= want })
+	p.awaitCount(want, func() int { return s.count(t) })
 	p.stop(t)
 }
 

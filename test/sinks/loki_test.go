@@ -155,21 +155,22 @@ func testIncidentsByLoki(t *testing.T, c cluster) {
 	eachRecording(t, func(t *testing.T, host fluentbit.Host, r recording) {
 		store := startVictoriaLogs(t)
 		p := daemonSet.start(t, host, newNode(t, r.containers, nil), store.under(t, "/insert"))
-		store.await(t, p, fmt.Sprintf("* | count() as lines | filter lines:>=%d", countRecords(r.containers)), 1)
+		entries := store.await(t, p, "*", countRecords(r.containers))
+		p.stop(t)
 
 		var rows []row
-		for _, e := range store.await(t, p, etcdQuestionInLogsQL, 1) {
+		for _, e := range store.query(t, etcdQuestionInLogsQL) {
 			rows = append(rows, row{parseTime(t, e["_time"]), e["control_plane_event"], e["leader_lease"], e["leader_cause"], decode[int](t, e["lines"])})
 		}
 		r.checkRows(t, rows)
 
+		slices.SortStableFunc(entries, func(a, b map[string]string) int { return parseTime(t, a["_time"]).Compare(parseTime(t, b["_time"])) })
 		var export strings.Builder // as logcli prints it
-		for _, stored := range store.await(t, p, "* | sort by (_time)", 1) {
+		for _, stored := range entries {
 			e := asLoki(stored)
 			maps.Copy(e.labels, e.metadata)
 			fmt.Fprintf(&export, `{"labels":%s,"line":%s,"timestamp":%q}`+"\n", encode(t, e.labels), encode(t, e.line), stored["_time"])
 		}
-		p.stop(t)
 		path := filepath.Join(t.TempDir(), "incident.jsonl")
 		write(t, path, export.String())
 		r.checkExport(t, path)

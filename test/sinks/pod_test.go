@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/fluentbitklog/fluent-bit-klog/test/fluentbit"
 )
@@ -216,6 +217,18 @@ func extend(config, plugin string, settings map[string]string) string {
 		}
 		return line
 	})
+}
+
+// awaitCount waits for a store to hold enough, for as long as the count grows.
+func (p pod) awaitCount(want int, count func() int) {
+	for got := count(); got < want; {
+		before := got
+		p.Await(fmt.Sprintf("more than %d of %d records", got, want), func() bool {
+			time.Sleep(500 * time.Millisecond) // Each count makes the store write a segment.
+			got = count()
+			return got > before
+		})
+	}
 }
 
 // stop ends Fluent Bit, which must have logged no error and retried nothing.

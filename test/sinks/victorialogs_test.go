@@ -3,7 +3,6 @@
 package sinks
 
 import (
-	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -29,15 +28,16 @@ func startVictoriaLogs(t *testing.T) victoriaLogs {
 // await returns the entries that match a LogsQL filter, once there are enough.
 func (v victoriaLogs) await(t *testing.T, p pod, filter string, count int) []map[string]string {
 	t.Helper()
-	query := "http://" + string(v) + "/select/logsql/query?query=" + url.QueryEscape(filter)
-	var found []string
-	p.Await(fmt.Sprint(count, " entries"), func() bool {
+	p.awaitCount(count, func() int {
 		call(t, http.MethodGet, "http://"+string(v)+"/internal/force_flush", "")
-		found = lines(call(t, http.MethodGet, query, ""))
-		return len(found) >= count
+		return decode[int](t, v.query(t, filter+" | count() as entries")[0]["entries"])
 	})
-	var entries []map[string]string
-	for _, line := range found {
+	return v.query(t, filter)
+}
+
+func (v victoriaLogs) query(t *testing.T, query string) (entries []map[string]string) {
+	t.Helper()
+	for _, line := range lines(call(t, http.MethodGet, "http://"+string(v)+"/select/logsql/query?query="+url.QueryEscape(query), "")) {
 		entries = append(entries, decode[map[string]string](t, line))
 	}
 	return entries
