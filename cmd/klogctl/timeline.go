@@ -23,10 +23,10 @@ Usage:
   klogctl timeline [-p OPTION=VALUE]... [--now TIME] [--lease NAME]...
                    [--since TIME] [--until TIME] [--json | --html FILE] [PATH]...
 
-A PATH is a file or a folder; with none, or for -, it reads standard input.
-It takes logs in every form that enrich does, a copy of /var/log/pods, the output
-of kubectl cluster-info dump, and a store's export. For the root cause of a loss,
-give it the logs of etcd and the API server too.
+A PATH is a file, a folder or an archive; with none, or for -, it reads standard
+input. It takes all that enrich does: saved and pasted logs, /var/log/pods, a
+support bundle, or a store's export. For the root cause of a loss, give it the
+logs of etcd and the API server too.
 
 Flags:
   -p OPTION=VALUE   set an option of the filter. These matter here: program,

@@ -39,6 +39,9 @@ var (
 func readHeader(row string) *table {
 	row, onlyCR := strings.CutSuffix(row, "\r")
 	for _, comma := range ",;\t" {
+		if !strings.ContainsRune(row, comma) {
+			continue
+		}
 		t := &table{comma: comma, spaced: strings.Contains(row, string(comma)+" "), onlyCR: onlyCR}
 		t.columns, _ = t.newReader(strings.NewReader(row)).Read() // a row that is no CSV has no columns
 		hasText, known := false, 0

@@ -23,14 +23,16 @@ func (r *Reader) recognise(input *opening) (doc document, found bool) {
 	const maxTitleLines = 24
 	for doc.line = 1; doc.line <= maxTitleLines; doc.line++ {
 		row := input.lineAt(doc.offset)
+		_, isEntry := r.decoder.parser.Parse(row)
 		// An indented object after the first line is only a part of some document.
 		if start := bytes.TrimSpace(row); scan.HasPrefix(start, "{") || scan.HasPrefix(start, "[") {
 			found = (row[0] == start[0] || len(bytes.TrimSpace(input.seen[:doc.offset])) == 0) && r.isJSONDocument(input.from(doc.offset))
-		} else if doc.table = readHeader(string(row)); doc.table != nil {
-			found = true
+		} else if !isEntry {
+			doc.table = readHeader(string(row))
+			found = doc.table != nil
 		}
 		next := doc.offset + len(row)
-		if _, isEntry := r.decoder.parser.Parse(row); found || isEntry || next == len(input.seen) {
+		if found || isEntry || next == len(input.seen) {
 			break
 		}
 		doc.offset = next
