@@ -29,8 +29,9 @@ support bundle, or a store's export. For the root cause of a loss, give it the
 logs of etcd and the API server too.
 
 Flags:
-  -p OPTION=VALUE   set an option of the filter. These matter here: program,
-                    infer_leader, renew_deadline, time_zone, leader, max_streams
+  -p OPTION=VALUE   set an option of the filter. These matter here: formats
+                    (all by default), program, infer_leader, renew_deadline,
+                    time_zone, leader, max_streams
 ` + nowFlagHelp + `  --lease NAME      show only this lease: namespace/name, or the name alone
   --since TIME      show only what lasted until then or later: RFC 3339, a time in
                     UTC such as "2026-03-10 09:00", or a time ago such as 2h
@@ -105,13 +106,16 @@ func timelineEnricher(c console, filter *filterFlags) (*lineEnricher, error) {
 	if _, err := filter.config(); err != nil {
 		return nil, err
 	}
-	settings := []option.Setting{{Name: "formats", Value: "all"}, {Name: "continuations", Value: "adjacent"}}
+	settings := []option.Setting{{Name: "continuations", Value: "adjacent"}}
+	if !slices.ContainsFunc(filter.settings, func(s option.Setting) bool { return strings.EqualFold(s.Name, "formats") }) {
+		settings = append(settings, option.Setting{Name: "formats", Value: "all"})
+	}
 	for _, s := range filter.settings {
 		name, value := strings.ToLower(s.Name), strings.ToLower(strings.TrimSpace(s.Value))
 		if name == "leader" && value != "klog" && value != "all" {
 			return nil, usagef("timeline needs the option leader to be klog or all")
 		}
-		if slices.Contains([]string{"leader", "program", "infer_leader", "renew_deadline", "time_zone", "max_streams"}, name) {
+		if slices.Contains([]string{"formats", "leader", "program", "infer_leader", "renew_deadline", "time_zone", "max_streams"}, name) {
 			settings = append(settings, s)
 		}
 	}

@@ -360,3 +360,9 @@ func TestProgressShowsOnlyOnceReadingHasTakenAWhile(t *testing.T) {
 		check(t, out.String(), want)
 	}
 }
+
+func TestTimelineReadsEveryFormatUnlessTold(t *testing.T) {
+	const zap = `{"level":"info","ts":"2026-03-10T09:00:00.000Z","msg":"successfully acquired lease shop/orders"}`
+	contains(t, output(t, zap, "timeline"), "shop/orders: last seen held")
+	contains(t, output(t, zap, "timeline", "-p", "formats=klog"), "Nothing was understood")
+}
