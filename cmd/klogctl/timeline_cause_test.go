@@ -253,6 +253,31 @@ func TestAPodOfAnotherNamespaceForgesNothing(t *testing.T) {
 	}
 }
 
+func TestOpenShiftsNamespacesCountOnlyInAMustGather(t *testing.T) {
+	const folder = "1.29-etcd3.4"
+	r := record(t, folder)
+	allRight(t, folder, r.save(t, func(l recordedLine) (file, text string) {
+		return fmt.Sprintf("namespaces/openshift-%s/pods/%x/%[1]s/%[1]s/logs/current.log", l.program(), l.run), l.at.Format(time.RFC3339Nano) + " " + l.text
+	}))
+	check(t, len(explain(t, r.save(t, asAPod("openshift-etcd"))).Incidents), 0)
+}
+
+func TestTheAPIServerOfAnotherNodeIsNotTakenForTheLeaders(t *testing.T) {
+	const folder = "1.29-etcd3.4"
+	var vague int
+	eachLoss(t, folder, record(t, folder).withoutRuns("etcd", "kube-scheduler").save(t, func(l recordedLine) (file, text string) {
+		file, text = asAPod("kube-system")(l)
+		return strings.Replace(file, "apiserver-cp1", "apiserver-cp2", 1), text
+	}), func(_, _ string, got *rootCause) {
+		check(t, got.Missing, []string{"etcd"})
+		if got.Kind == "unknown" {
+			contains(t, got.Summary, "the API server that it used may not be among them")
+			vague++
+		}
+	})
+	check(t, vague > 0, true)
+}
+
 func TestALossInAnotherNamespaceJoinsTheIncidentAndDoesNotShapeIt(t *testing.T) {
 	r := record(t, "1.29-etcd3.4")
 	want := explain(t, r.save(t, asAPod("kube-system"))).Incidents[0]

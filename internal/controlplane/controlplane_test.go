@@ -139,6 +139,15 @@ func TestFigures(t *testing.T) {
 	f(dial("10.0.0.1:2379", "authentication handshake failed: context deadline exceeded"), EtcdTimeout, "kube-apiserver 0s write=false")
 }
 
+func TestAPIServersAreCounted(t *testing.T) {
+	for list, want := range map[string]int{"[]": 0, "[10.0.0.1]": 1, "[fd00::1 fd00::2 fd00::3]": 3} {
+		s := read(parse(t, klog("lease.go:265", `Resetting endpoints for master service "kubernetes" to `+list)))
+		if s == nil || s.Sign != EndpointsReset || s.Servers != want {
+			t.Errorf("%s: got %+v, want %d servers", list, s, want)
+		}
+	}
+}
+
 func BenchmarkEventOfAnOrdinaryLine(b *testing.B) {
 	entry := parse(b, klog("replica_set.go:676", `"Finished syncing" kind="ReplicaSet" key="ops/web"`))
 	for b.Loop() {

@@ -2,7 +2,7 @@ package controlplane
 
 import "slices"
 
-// The wordings are those of etcd 3.4 to 3.6 and Kubernetes 1.18 to 1.36. Of rows
+// The wordings are those of etcd 3.4 to 3.7 and Kubernetes 1.18 to 1.38. Of rows
 // that start alike, the first that fits wins.
 var (
 	klogLines  = by(APIServer, slices.Concat(apiServerLines, dialLines))
@@ -91,6 +91,8 @@ var apiServerLines = []row{
 	// Before 1.20 these are all that is left of a request whose client gave up.
 	{sign: HandlerTimeout, shared: true, unhandled: true, text: notAStatus + "context canceled<_>"},
 	{sign: HandlerTimeout, shared: true, unhandled: true, text: notAStatus + "context.deadlineExceededError<_>"},
+	{sign: HandlerTimeout, shared: true, text: "Unable to authenticate the request due to an error: <_>context canceled<_>"},
+	{sign: HandlerTimeout, shared: true, text: "Unable to authenticate the request", pairs: []string{"err=<_>context canceled<_>"}},
 	{sign: SlowHandler, shared: true, text: `Trace[<word>]: "<verb>" <path>(total time: <took>):`},
 
 	{sign: Rejected, event: APIServerOverloaded, shared: true, text: "HTTP", pairs: []string{"resp=429", "URI=<path>"}},
@@ -102,9 +104,9 @@ var apiServerLines = []row{
 
 	{sign: Started, event: APIServerStarted, text: "Version: v<word>", file: "server.go", when: inAPIServerMain},
 	{sign: Stopping, event: APIServerStopping, text: "Shutting down kubernetes service endpoint reconciler"},
+	{sign: EndpointsReset, text: "Resetting endpoints for master service <word> to [<addresses>]"},
 
 	{text: "Using reconciler: <word>"},
-	{text: "Resetting endpoints for master service <_>"},
 	{text: "quota admission added evaluator for: <_>"},
 	{text: "allocated clusterIPs"},
 	{text: "updated ClusterIP allocator for Service CIDR <_>"},

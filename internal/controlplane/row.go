@@ -27,12 +27,14 @@ const (
 	slotTook = iota
 	slotPath
 	slotVerb
+	slotAddresses
 )
 
 var slots = []match.Slot{
-	slotTook: {Name: "took", Span: match.Word},
-	slotPath: {Name: "path"}, // has a URL, or a key of etcd
-	slotVerb: {Name: "verb", Span: match.Word},
+	slotTook:      {Name: "took", Span: match.Word},
+	slotPath:      {Name: "path"}, // has a URL, or a key of etcd
+	slotVerb:      {Name: "verb", Span: match.Word},
+	slotAddresses: {Name: "addresses"},
 	{Name: "word", Span: match.Word},
 	{Name: "rest", Span: match.Rest},
 	{Name: "_"},

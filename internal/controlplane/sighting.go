@@ -46,6 +46,7 @@ const (
 	SlowHandler
 	Rejected
 	WebhookTimeout
+	EndpointsReset // an API server has left the cluster, or joined it
 
 	SignCount
 )
@@ -58,9 +59,10 @@ type Sighting struct {
 	// Shared is set if other programs write such lines too, with the same libraries.
 	Shared bool
 
-	Took  time.Duration // 0 if the line does not say
-	Lease []byte        // namespace/name, if the line is about a request for a lease
-	Write bool          // the API server's request was not a read
+	Took    time.Duration // 0 if the line does not say
+	Lease   []byte        // namespace/name, if the line is about a request for a lease
+	Write   bool          // the API server's request was not a read
+	Servers int           // how many API servers the cluster has, if the line says
 }
 
 // Line is the fields of a record that a Reader needs.
@@ -101,6 +103,9 @@ func (r *Reader) Read(line *Line) *Sighting {
 	if namespace, name := leaseIn(found[slotPath]); name != nil {
 		r.lease = append(append(append(r.lease[:0], namespace...), '/'), name...)
 		s.Lease, s.Shared = r.lease, false
+	}
+	if addresses := found[slotAddresses]; len(addresses) > 0 {
+		s.Servers = 1 + bytes.Count(addresses, []byte(" "))
 	}
 	s.Write = found[slotVerb] != nil && !bytes.EqualFold(found[slotVerb], []byte("get"))
 	return s

@@ -157,7 +157,7 @@ func (l *Log) streamOf(r *Record) *stream {
 	if l.latest = l.collector.streams[key]; l.latest == nil {
 		l.latest = &stream{key: key, name: cmp.Or(r.Source, l.name), detail: detail, byPID: map[int64]*process{}}
 		if r.Origin != nil {
-			l.latest.origin = *r.Origin
+			l.latest.origin = r.Origin.foundIn(r.File)
 		}
 		l.collector.streams[key], l.collector.inOrder = l.latest, append(l.collector.inOrder, l.latest)
 	}

@@ -84,8 +84,12 @@ func (l *loss) rootCause() *RootCause {
 		}
 	}
 	for program := range controlplane.ProgramCount {
-		if !l.covered[program] {
+		switch {
+		case !slices.ContainsFunc(l.servers[program], func(s *server) bool { return s.covers(l.from, l.at) }):
 			cause.Missing, cause.Fetch = append(cause.Missing, program.String()), append(cause.Fetch, l.fetchCommand(program))
+		case program == controlplane.APIServer && cause.Kind == Unknown && (!l.covered[program] || l.several && !l.hasItsAPIServersLog()):
+			cause.Summary += "; the log of the API server that it used may not be among them"
+			cause.Fetch = append(cause.Fetch, l.fetchCommand(program))
 		}
 	}
 	switch len(cause.Missing) {

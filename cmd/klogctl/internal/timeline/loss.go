@@ -28,10 +28,10 @@ type loss struct {
 	limit int64
 
 	trusted bool
-	covered [controlplane.ProgramCount]bool
-	other   *sample  // an error of another elector in that time
-	thaw    samples  // the timeouts that a silent API server reported afterwards
-	witness *witness // that the control plane worked
+	covered [controlplane.ProgramCount]bool // by the log of a server that this leader may have used
+	other   *sample                         // an error of another elector in that time
+	thaw    samples                         // the timeouts that a silent API server reported afterwards
+	witness *witness                        // that the control plane worked
 }
 
 func (s *scene) newLoss(lease string, term *Term) *loss {
@@ -63,7 +63,8 @@ func (l *loss) findOwnErrors() {
 			l.from = min(l.from, first.at)
 		}
 	}
-	l.own = all.between(l.from-second, l.at+second)
+	// At the deadline, any request that has not gone out yet fails as a retry does.
+	l.own = all.between(l.from-second, l.at+second).where(func(e *sample) bool { return !e.isRetry() || e.at <= l.at-briefly })
 }
 
 // serversOf leaves out other machines' API servers, if the leader's is known: a
@@ -138,7 +139,7 @@ func (l *loss) slowRequests(wanted func(*sample) bool) samples {
 
 // arrived reports whether the leader's requests are known to have reached the control plane.
 func (l *loss) arrived() bool {
-	return l.own.find(func(e *sample) bool { return e.reply >= serverTimedOut }) != nil ||
+	return l.own.find(func(e *sample) bool { return e.reply >= writeRetried }) != nil ||
 		l.slowRequests(func(s *sample) bool { return s.lease == l.lease }) != nil
 }
 

@@ -3,6 +3,7 @@ package timeline
 import (
 	"cmp"
 	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -21,6 +22,18 @@ type Origin struct {
 // trusted reports whether the lines count as evidence about the control plane.
 // Any pod can print what it likes.
 func (o *Origin) trusted() bool { return o.Namespace == "" || o.Namespace == "kube-system" }
+
+var openShift = []string{"openshift-etcd", "openshift-kube-apiserver", "openshift-kube-controller-manager", "openshift-kube-scheduler"}
+
+// foundIn returns the origin of a file's lines. OpenShift keeps its own namespaces for what is elsewhere
+// in kube-system, but on other clusters anyone may have them. So only a must-gather's path counts.
+func (o *Origin) foundIn(file string) Origin {
+	found := *o
+	if slices.Contains(openShift, o.Namespace) && strings.Contains(filepath.ToSlash(file), o.Namespace+"/pods/"+o.Pod+"/") {
+		found.Namespace = "kube-system"
+	}
+	return found
+}
 
 var staticPod = regexp.MustCompile(`^kube-(?:apiserver|controller-manager|scheduler)-(.+)`)
 

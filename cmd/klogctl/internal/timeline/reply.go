@@ -2,7 +2,6 @@ package timeline
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"time"
 
@@ -21,7 +20,10 @@ const (
 	unauthorized              // by authentication
 	local                     // such as a failed lookup, or a conflict
 
+	retried // the time ran out between attempts, which follow a 429 or a broken connection
+
 	// These come from a running API server.
+	writeRetried // as retried, but a write is sent again only if the server asks for that
 	serverTimedOut
 	throttled
 	etcdTimedOut
@@ -39,13 +41,16 @@ var replies = map[Optional]reply{
 	"etcd_timeout": etcdTimedOut, "etcd_leader": etcdFailed, "etcd_other": etcdFailed,
 }
 
-var requestTimeout = regexp.MustCompile(`\?timeout=([0-9.ms]+)`)
-
 // errorSample keeps an election's error. Its took is the request's own time limit.
 func errorSample(o *observation, v *field.Values) sample {
-	text := slices.Concat(o.text, v.Text(field.Message), v.Text(field.Error))
+	texts := [...][]byte{v.Text(field.Message), v.Text(field.Error)}
+	if len(texts[0]) == 0 { // a store may have left the field out
+		texts[0] = o.text
+	}
 	has := func(phrases ...string) bool {
-		return slices.ContainsFunc(phrases, func(phrase string) bool { return bytes.Contains(text, []byte(phrase)) })
+		return slices.ContainsFunc(phrases, func(phrase string) bool {
+			return bytes.Contains(texts[0], []byte(phrase)) || bytes.Contains(texts[1], []byte(phrase))
+		})
 	}
 	s := sample{logLine: o.logLine, topic: topic{lease: o.lease, reply: replies[o.cause]}}
 	switch {
@@ -57,15 +62,25 @@ func errorSample(o *observation, v *field.Values) sample {
 		s.reply = etcdLeaderless
 	case s.reply == etcdFailed && has("database space exceeded"):
 		s.reply = etcdOutOfSpace
+	case o.cause == "client_rate_limiter" && has("error: context deadline exceeded"):
+		if s.reply = retried; has("Failed to update") {
+			s.reply = writeRetried
+		}
 	case o.cause == "" && has("denied the request", "denied request", "is forbidden"):
 		s.reply = denied
 	}
-	if limit := requestTimeout.FindSubmatch(text); limit != nil {
-		took, _ := time.ParseDuration(string(limit[1])) // 0 if it cannot be read
-		s.took = took.Microseconds()
-	}
+	s.took = max(timeLimitIn(texts[0]), timeLimitIn(texts[1]))
 	return s
 }
+
+// timeLimitIn returns the ?timeout= of a URL in the text, or 0.
+func timeLimitIn(text []byte) int64 {
+	_, rest, _ := bytes.Cut(text, []byte("?timeout="))
+	limit, _ := time.ParseDuration(string(rest[:len(rest)-len(bytes.TrimLeft(rest, "0123456789.ms"))]))
+	return limit.Microseconds()
+}
+
+func (s *sample) isRetry() bool { return s.reply == retried || s.reply == writeRetried }
 
 func replied(kinds ...reply) func(*sample) bool {
 	return func(s *sample) bool { return slices.Contains(kinds, s.reply) }

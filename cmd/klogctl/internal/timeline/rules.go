@@ -97,7 +97,7 @@ func (l *loss) wasPaused() *verdict {
 }
 
 func (l *loss) failedAlone() *verdict {
-	if l.witness == nil || l.arrived() || l.own.find(replied(unauthorized, denied)) != nil || l.mayBeOneOfTheAPIServers() {
+	if l.witness == nil || l.arrived() || l.own.find(replied(unauthorized, denied, retried)) != nil || l.mayBeOneOfTheAPIServers() {
 		return nil
 	}
 	// Without the API server's log, etcd's trouble may have hit one leader and spared another.
@@ -118,6 +118,8 @@ func (l *loss) isUnexplained() *verdict {
 		summary += " nothing listened at the API server's address"
 	case l.own[0].reply == timedOut:
 		summary += " the API server did not answer"
+	case l.own[0].isRetry():
+		summary += " each request was sent again until its time ran out, as happens under overload"
 	default:
 		summary += " the renewals failed with " + cmp.Or(string(l.term.Cause), "errors")
 	}

@@ -8,6 +8,8 @@ import (
 	"github.com/fluentbitklog/fluent-bit-klog/internal/controlplane"
 )
 
+const longestDrain = 90 * second // --shutdown-delay-duration
+
 // wasTurnedAway is for trouble that began with refusals. If timeouts came first,
 // a probe may have restarted the API server for etcd's fault.
 func (l *loss) wasTurnedAway() *verdict {
@@ -26,7 +28,6 @@ func (l *loss) apiServerWentDown() *verdict {
 		}
 		return nil
 	}
-	const longestDrain = 90 * second // --shutdown-delay-duration
 	stop, start := l.stopBefore(failure.at+skew, longestDrain), l.nextStart(refusal != nil && l.witness == nil)
 	if l.witness != nil && !l.several && l.apiServerRanThrough() {
 		return nil
@@ -80,7 +81,25 @@ func (l *loss) mayBeOneOfTheAPIServers() bool {
 	return len(l.stops.between(l.from-2*skew, l.at)) > 0 || len(l.starts.between(l.from-skew, l.at+skew)) > 0 ||
 		l.several && l.nextStart(false) != nil ||
 		l.own.find(replied(refused, dropped)) != nil && (l.several || !l.apiServerRanThrough()) ||
-		l.thaw != nil && (l.other != nil || l.thawShowsOthers())
+		l.thaw != nil && (l.other != nil || l.thawShowsOthers()) ||
+		l.several && !l.hasItsAPIServersLog()
+}
+
+// hasItsAPIServersLog reports whether the one that the leader used, of several API servers, is surely among the logs.
+func (l *loss) hasItsAPIServersLog() bool {
+	node, logs := l.term.process.stream.origin.node(), 0
+	for _, s := range l.serversOf(controlplane.APIServer) {
+		if !s.covers(l.from, l.at) {
+			continue
+		}
+		if logs++; node != "" && s.node == node {
+			return true
+		}
+	}
+	// Two parts of the control plane that fail together, or a member of etcd that goes just then, point at a machine with no log.
+	elsewhere := l.other != nil && slices.Contains(controlPlaneLeases, l.lease) ||
+		l.during(controlplane.PeerLost).find(func(s *sample) bool { return s.onset >= l.from-skew }) != nil
+	return l.thaw != nil || logs >= max(l.listed, 2) && !elsewhere
 }
 
 func (l *loss) wasThrottled() *verdict {
@@ -91,10 +110,21 @@ func (l *loss) wasThrottled() *verdict {
 		rejections = own
 	}
 	if rejections == nil {
-		return nil
+		return l.wasToldToRetry()
 	}
 	return proven(fmt.Sprintf("The API server was overloaded, and rejected %s for the lease", plural(rejections.lines(), "request")),
-		rejections[0], own.earliest())
+		rejections[0], l.own.find(replied(throttled, writeRetried, retried)))
+}
+
+// wasToldToRetry finds the 429s that neither side logs at the default verbosity.
+// A server also sends them while it shuts down, and when etcd has tied up all its handlers.
+func (l *loss) wasToldToRetry() *verdict {
+	write := l.own.find(replied(writeRetried))
+	if write == nil || !l.trusted || l.own.find(func(e *sample) bool { return !e.isRetry() }) != nil ||
+		l.stopBefore(l.at, longestDrain) != nil || l.etcdWasStalled() != nil {
+		return nil
+	}
+	return proven("The API server was overloaded: it told each write of the lease to try again, until the time for it ran out", write)
 }
 
 func (l *loss) webhookHung() *verdict {
@@ -136,16 +166,34 @@ func (l *loss) apiServerWasStalled() *verdict {
 		return nil
 	}
 	first := l.thaw[0]
-	// Nothing can cut a process off from the server on its own machine.
-	node := l.term.process.stream.origin.node()
-	if beside := l.several && node != "" && node == first.stream.origin.node(); !beside {
-		won, _ := slices.BinarySearch(l.wins, l.at+skew)
-		if l.witness != nil || l.other == nil && !l.thawShowsOthers() || won < len(l.wins) && l.wins[won] < first.at-skew {
-			return nil
-		}
-	} else if l.other == nil && !l.thawShowsOthers() {
+	rejoined := l.rejoined()
+	if rejoined == nil && !l.thawIsTheServersFault() {
 		return nil
 	}
 	return proven(fmt.Sprintf("The API server stood still: it logged nothing while renewals failed, and reported the timeouts only at %s, %s after the loss",
-		clock(first.at), seconds(first.at-l.at)), cmp.Or(l.thaw.find(namesALease), first), l.own.earliest(), l.other)
+		clock(first.at), seconds(first.at-l.at)), cmp.Or(l.thaw.find(namesALease), first), l.own.earliest(), cmp.Or(rejoined, l.other))
+}
+
+// rejoined returns the line with which the silent server, one of several, put
+// itself back among them. They drop a server that has not been heard of for 15 s.
+func (l *loss) rejoined() *sample {
+	first := l.thaw[0]
+	if !l.several || l.thaw.find(func(s *sample) bool { return s.lease == l.lease }) == nil {
+		return nil
+	}
+	return l.signs[controlplane.EndpointsReset].between(first.at-briefly, first.at+briefly).find(func(s *sample) bool { return s.stream == first.stream })
+}
+
+// thawIsTheServersFault is false if the clients may have been cut off instead.
+func (l *loss) thawIsTheServersFault() bool {
+	first := l.thaw[0]
+	if l.other == nil && !l.thawShowsOthers() {
+		return false
+	}
+	// Nothing can cut a process off from the server on its own machine.
+	if node := l.term.process.stream.origin.node(); l.several && node != "" && node == first.stream.origin.node() {
+		return true
+	}
+	won, _ := slices.BinarySearch(l.wins, l.at+skew)
+	return l.witness == nil && (won == len(l.wins) || l.wins[won] >= first.at-skew)
 }

@@ -23,17 +23,10 @@ func (l *loss) etcdWasFull() *verdict {
 
 func (l *loss) etcdWasDown() *verdict {
 	// A member that says that it has no leader is up, whatever became of the others.
-	if !l.couldBeEtcd() || l.lasting(l.during(controlplane.ToldNoLeader)) != nil {
+	if !l.couldBeEtcd() || l.toldNoLeader() != nil {
 		return nil
 	}
-	// An API server dials a dead member for ever, while it works with the others.
-	// So the dials must have begun to fail when the renewals did.
-	earliest := l.from - 2*skew
-	if l.limit == 0 && !slices.Contains(controlPlaneLeases, l.lease) {
-		earliest -= minute // its deadline may be longer than we know
-	}
-	dials := l.lasting(l.during(controlplane.DialFailed).where(func(s *sample) bool { return s.onset >= earliest && s.onset <= l.from+skew }))
-	calls := l.lasting(l.during(controlplane.NoConnection))
+	dials, calls := l.failedDials(), l.lasting(l.during(controlplane.NoConnection))
 	if dials == nil {
 		dials = calls
 	}
@@ -42,6 +35,39 @@ func (l *loss) etcdWasDown() *verdict {
 	}
 	return proven(fmt.Sprintf("The API server could not connect to etcd: %s failed from %s", plural(dials.lines(), "attempt"), clock(dials[0].first)),
 		dials[0], calls.earliest(), l.etcdStop())
+}
+
+// failedDials returns those that began to fail when the renewals did. An API
+// server dials a dead member for ever, while it works with the others.
+func (l *loss) failedDials() samples {
+	earliest := l.from - 2*skew
+	if l.limit == 0 && !slices.Contains(controlPlaneLeases, l.lease) {
+		earliest -= minute // its deadline may be longer than we know
+	}
+	return l.lasting(l.during(controlplane.DialFailed).where(func(s *sample) bool { return s.onset >= earliest && s.onset <= l.from+skew }))
+}
+
+// toldNoLeader returns the lines in which an API server heard from a member that had no leader.
+// Older ones log that only once, so once will do if it comes while other members refuse, and the member stays up.
+func (l *loss) toldNoLeader() samples {
+	told := l.during(controlplane.ToldNoLeader)
+	if lines := l.lasting(told); lines != nil {
+		return lines
+	}
+	dials := l.failedDials()
+	if dials == nil || l.lasting(l.during(controlplane.NoConnection)) != nil || l.etcdStop() != nil && l.campaign() == nil {
+		return nil
+	}
+	return told.where(func(s *sample) bool { return s.stream == dials[0].stream && s.at > dials[0].onset+second })
+}
+
+// campaign returns the lines of a member that had no leader. When all shut down, the last has none for a while.
+func (l *loss) campaign() samples {
+	return l.lasting(l.during(controlplane.NoLeader).where(func(s *sample) bool {
+		return !slices.ContainsFunc(l.servers[controlplane.Etcd], func(member *server) bool {
+			return member.stream == s.stream && member.wasStopping(s.at)
+		})
+	}))
 }
 
 func (l *loss) etcdStop() *sample {
@@ -54,24 +80,24 @@ func (l *loss) etcdStop() *sample {
 }
 
 // slowSyncs returns the syncs of the member that spent most of the time in
-// them, if that was enough to hold up a renewal. etcd logs a sync when it ends.
+// them, if that was enough to hold up a renewal. etcd logs a sync when it ends,
+// and only those of its log: the renewals may wait for one of its database first.
 func (l *loss) slowSyncs() (worst samples) {
 	const enough, longestSync = 4 * second, 10 * minute
 	most := enough - 1
-	all := l.signs[controlplane.SlowSync].between(l.from, l.at+longestSync).where(func(s *sample) bool { return s.at-s.took < l.at })
+	all := l.signs[controlplane.SlowSync].between(l.from, l.at+longestSync).where(func(s *sample) bool { return s.at-s.took < l.at+skew })
 	for _, syncs := range all.byStream() {
-		if spent := l.timeIn(syncs); spent > most {
+		if spent := timeIn(syncs, l.from, l.at+skew); spent > most && timeIn(syncs, l.from, l.at) >= second {
 			worst, most = syncs, spent
 		}
 	}
 	return worst
 }
 
-// timeIn returns how much of the failing time the syncs took up.
-func (l *loss) timeIn(syncs samples) (spent int64) {
-	until := l.at
+// timeIn returns how much of a time the syncs took up.
+func timeIn(syncs samples, from, until int64) (spent int64) {
 	for _, s := range slices.Backward(syncs) {
-		start := max(s.at-s.took, l.from)
+		start := max(s.at-s.took, from)
 		spent += max(0, min(s.at, until)-start)
 		until = min(until, start)
 	}
@@ -84,11 +110,11 @@ func (l *loss) diskWasSlow() *verdict {
 		return nil
 	}
 	return proven(fmt.Sprintf("etcd's disk was slow: syncs of up to %s took %s of the %s in which renewals failed",
-		seconds(syncs.longest().took), seconds(l.timeIn(syncs)), seconds(l.at-l.from)), syncs.longest(), syncs[0], syncs.latest())
+		seconds(syncs.longest().took), seconds(timeIn(syncs, l.from, l.at)), seconds(l.at-l.from)), syncs.longest(), syncs[0], syncs.latest())
 }
 
 func (l *loss) etcdHadNoLeader() *verdict {
-	member, server := l.lasting(l.during(controlplane.NoLeader)), l.lasting(l.during(controlplane.ToldNoLeader))
+	member, server := l.campaign(), l.toldNoLeader()
 	if own := l.own.where(replied(etcdLeaderless)); server == nil && l.trusted {
 		server = l.lasting(own)
 	}
@@ -99,7 +125,10 @@ func (l *loss) etcdHadNoLeader() *verdict {
 	if lines == nil || !l.couldBeEtcd() {
 		return nil
 	}
-	summary := fmt.Sprintf("etcd had no leader from %s, for at least %s", clock(lines[0].first), seconds(lines.span()))
+	summary := "etcd had no leader from " + clock(lines[0].first)
+	if lines.span() >= briefly {
+		summary += ", for at least " + seconds(lines.span())
+	}
 	peer := l.during(controlplane.PeerLost).earliest()
 	if peer != nil {
 		summary += ", and could not reach a peer"

@@ -29,6 +29,8 @@ var wordings = map[string]string{
 	"etcd":      getFailed + "etcdserver: request timed out",
 	"expired":   getFailed + "x509: certificate has expired",
 	"lost":      "leaderelection.go:9] failed to renew lease kube-system/kube-scheduler: context deadline exceeded",
+	"rewritten": "leaderelection.go:9] Failed to update lock: client rate limiter Wait returned an error: context deadline exceeded",
+	"reread":    getFailed + "client rate limiter Wait returned an error: context deadline exceeded",
 	"work":      "other.go:9] Syncing",
 
 	"managerWon":     "leaderelection.go:9] successfully acquired lease kube-system/kube-controller-manager",
@@ -42,6 +44,8 @@ var wordings = map[string]string{
 	"managerRead": `timeout.go:9] post-timeout activity - time-elapsed: 2ms, GET "` + managerURL + `" result: <nil>`,
 	"metrics":     `timeout.go:9] post-timeout activity - time-elapsed: 2ms, GET "/apis/metrics.k8s.io/v1beta1" result: <nil>`,
 	"trace":       `trace.go:9] Trace[1]: "Get" url:` + schedulerURL + ",user-agent:x (total time: 10.001s):",
+	"canceled":    "authentication.go:9] Unable to authenticate the request due to an error: [invalid bearer token, context canceled]",
+	"three":       `lease.go:9] Resetting endpoints for master service "kubernetes" to [10.0.0.1 10.0.0.2 10.0.0.3]`,
 	"dial":        dialStart + "10.0.0.2:2379}" + dialError,
 	"longDial":    dialStart + "\n  \"Addr\": \"10.0.0.2:2379\"\n}" + dialError,
 	"told":        "watcher.go:9] watch chan error: etcdserver: no leader",
@@ -52,6 +56,9 @@ var wordings = map[string]string{
 	"ready":    `"ready to serve client requests"`,
 	"sync":     `"slow fdatasync","took":"1.5s"`,
 	"hang":     `"slow fdatasync","took":"1m0s"`,
+	"long":     `"slow fdatasync","took":"7s"`,
+	"signal":   `"received signal; shutting down"`,
+	"peer":     `"prober detected unhealthy status"`,
 	"campaign": `"a1 is starting a new election at term 2"`,
 }
 
@@ -120,12 +127,18 @@ func TestRules(t *testing.T) {
 	f("dials of eight lines", EtcdDown, timesOut, "0 start, 99-110/2 longDial")
 	f("a member that died long ago", EtcdStalled, timesOut, "0 start, 20-104/7 dial, 105 read, 108 dial, 110 read")
 	f("two of three endpoints", EtcdNoQuorum, timesOut, "0 start, 99-103/1 dial, 103-120/1 told")
+	f("the same, told once", EtcdNoQuorum, timesOut, "0 start, 99-103/1 dial, 104 told, 105-120/1 dial")
+	f("told once, before its member went", EtcdDown, timesOut, "0 start, 99 told, 100-120/1 dial")
+	f("the last member to shut down", EtcdDown, timesOut, "0 start, 99-103/1 dial, 104 told, 105-120/1 dial", "0 ready, 99 signal, 101-106/1 campaign")
+	f("the same without the API server's log", Unknown, timesOut, "0 ready, 99 signal, 101-106/1 campaign")
 	f("a long deadline", EtcdDown, "1 won, 80 patience, 110 patience, 110 lost", "0 start, 49-110/4 dial")
 
 	f("a run of short syncs", EtcdSlowDisk, timesOut, "100-112/1.5 sync")
 	f("a sync that ends long after", EtcdSlowDisk, timesOut, "0 ready, 159 hang")
 	f("a sync that begins after", Unknown, timesOut, "0 ready, 175 hang")
 	f("syncs that were over", EtcdStalled, timesOut, waitsInAPI, "80-99/1.5 sync")
+	f("a sync that follows one of the database", EtcdSlowDisk, timesOut, waitsInAPI, "0 ready, 114 long")
+	f("syncs that began after", EtcdStalled, timesOut, waitsInAPI, "0 ready, 112-120/1.5 sync")
 	f("one slow sync", EtcdStalled, timesOut, waitsInAPI, "104 sync")
 	f("a slow disk costs the leader", EtcdSlowDisk, timesOut, "100-112/1.5 sync", "101-115/2 campaign")
 	f("a slow member, and a leader cut off", Client, timesOut, keeps, serves, "0-200/1.5 sync")
@@ -137,6 +150,11 @@ func TestRules(t *testing.T) {
 
 	f("rejections in the leader's log", APIServerOverloaded, "1 won, 100-108/2 throttled, 110 lost")
 	f("rejections in the server's", APIServerOverloaded, timesOut, "0 start, 100-110/1 rejected")
+	f("writes that are sent again", APIServerOverloaded, "1 won, 105 rewritten, 110 rewritten, 110 lost", serves, "2 attempt, 120 won")
+	f("the same while etcd holds the handlers", EtcdStalled, "1 won, 105 rewritten, 110 rewritten, 110 lost", waitsInAPI)
+	f("the same during a shutdown", APIServerDown, "1 won, 105 rewritten, 110 rewritten, 110 lost", "0 start, 99 stop")
+	f("reads that are sent again", Unknown, "1 won, 105 reread, 110 reread, 110 lost", serves, keeps)
+	f("a write that had no time left", Client, "1 won, 110 rewritten, 110 lost", serves, keeps)
 	f("rejected lists", Unknown, timesOut, "0 start, 100-110/1 busy")
 
 	f("etcd's own word", EtcdStalled, "1 won, 107 etcd, 110 lost")
@@ -151,6 +169,17 @@ func TestRules(t *testing.T) {
 	f("late timeouts of all", APIServerStalled, timesOut, thaws)
 	f("the server spoke meanwhile", Unknown, timesOut, "0 start, 108-124/1 serve, 125 read, 125 managerRead")
 	f("one of two API servers, or one node", Unknown, timesOut, keeps, "3 start, 200 serve", thaws)
+	f("one that the others had dropped", APIServerStalled, timesOut, keeps, "3 start, 200 serve", thaws+", 126 three")
+	f("late requests with tokens, before 1.20", APIServerStalled, timesOut, failsToo, "0 start, 125 canceled")
+
+	const ofThree = "0 start, 5 three, 200 serve"
+	f("the logs of all three API servers", Client, timesOut, keeps, ofThree, "2 start, 201 serve", "3 start, 202 serve")
+	f("of two of them", Unknown, timesOut, keeps, ofThree, "2 start, 201 serve")
+	f("of one of them", Unknown, isRefused, keeps, ofThree)
+	f("of perhaps all, as a member goes", Unknown, timesOut, keeps, serves, "2 start, 201 serve", "0 ready, 101-120/5 peer")
+
+	f("a pause, in a log that begins with it", Client, "110 lost", "2 attempt, 95 won")
+	f("errors, in a log that begins with them", Unknown, "105 timeout, 110 timeout, 110 lost", "2 attempt, 60 won")
 }
 
 func TestAStormTakesBoundedRoom(t *testing.T) {

@@ -18,6 +18,7 @@ type scene struct {
 
 	starts, stops samples // of all API servers
 	wins          []int64 // when any lease was acquired
+	listed        int     // the most API servers that one of them lists
 	several       bool    // API servers ran side by side
 }
 
@@ -53,7 +54,7 @@ func newScene(streams []*stream, processes []*process, leases map[string]*Lease)
 		}
 	}
 	s.sort()
-	s.several = sideBySide(s.servers[controlplane.APIServer])
+	s.several = s.listed > 1 || sideBySide(s.servers[controlplane.APIServer])
 	return s
 }
 
@@ -83,6 +84,7 @@ func (s *scene) addServer(stream *stream, program controlplane.Program) {
 	}
 	if program == controlplane.APIServer {
 		s.starts, s.stops = append(s.starts, server.starts...), append(s.stops, server.stops...)
+		s.listed = max(s.listed, stream.server.servers)
 	}
 }
 
@@ -154,6 +156,12 @@ func (s *server) ranThrough(from, to int64) bool {
 	before, _ := s.around(from)
 	_, after := s.around(to)
 	return before != 0 && after != 0 && len(s.starts.between(from-skew, after+briefly))+len(s.stops.between(before-minute, to)) == 0
+}
+
+// wasStopping reports whether the server had begun to shut down shortly before the time, and not started since.
+func (s *server) wasStopping(at int64) bool {
+	stop := s.stops.between(at-3*skew, at+second).latest()
+	return stop != nil && len(s.starts.between(stop.at, at+second)) == 0
 }
 
 // covers reports whether the log would show what the server said in the time.

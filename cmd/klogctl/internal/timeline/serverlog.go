@@ -15,6 +15,7 @@ type serverLog struct {
 	is       [controlplane.ProgramCount]bool
 	activity [controlplane.ProgramCount]activity
 	series   map[seriesKey]*series
+	servers  int // the most API servers that a line lists
 
 	pulses map[int64]*pulse // by pid
 	pulse  *pulse           // of the latest klog line
@@ -70,6 +71,7 @@ func (c *Collector) watchUnread(s *stream, r *Record) {
 func (s *stream) addSighting(seen *controlplane.Sighting, line *logLine) {
 	log, took := &s.server, seen.Took.Microseconds()
 	log.is[seen.Program] = log.is[seen.Program] || !seen.Shared
+	log.servers = max(log.servers, seen.Servers)
 	if seen.Sign == controlplane.Ordinary || seen.Sign == controlplane.SlowHandler && (seen.Lease == nil || took < grave) {
 		return
 	}

@@ -23,12 +23,20 @@ func (l *loss) takeover() *Term {
 		noticed = min(noticed, l.own[0].at)
 	}
 	for _, t := range l.termsBefore(l.lease, noticed-skew) {
-		if t.Start.After(l.term.FirstSeen.Time) && t.Start.UnixMicro() > l.at-longestPause && !t.failedBetween(t.Start.UnixMicro(), l.at) &&
+		if l.ledBefore(t) && t.Start.UnixMicro() > l.at-longestPause && !t.failedBetween(t.Start.UnixMicro(), l.at) &&
 			len(l.term.process.sortedErrors().between(t.Start.UnixMicro()-usualDeadline, t.Start.UnixMicro())) == 0 {
 			return t
 		}
 	}
 	return nil
+}
+
+// ledBefore reports whether the lost term began before another. If its start is not in the logs,
+// the other must still have led, as far as they show, at a loss that no failed request came before.
+func (l *loss) ledBefore(t *Term) bool {
+	return t.Start.After(l.term.FirstSeen.Time) ||
+		l.term.Start.IsZero() && len(l.own) == 0 && l.other == nil && t.Start.UnixMicro() > l.at-2*minute &&
+			(t.LastSeen.UnixMicro() >= l.at || t.EndReason == Unseen && !t.restarted)
 }
 
 // termsBefore returns the last few terms of other processes that began by a time, the latest first.
