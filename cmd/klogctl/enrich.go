@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/fluentbitklog/fluent-bit-klog/cmd/klogctl/internal/export"
 	"github.com/fluentbitklog/fluent-bit-klog/cmd/klogctl/internal/logfiles"
@@ -48,7 +49,13 @@ func runEnrich(c console, args []string) error {
 	if err != nil {
 		return err
 	}
-	enricher, err := newLineEnricher(config, filter.now, c.warn)
+	var readAt time.Time // the lines of one read share it, which saves asking the clock for each
+	enricher, err := newLineEnricher(config, func() time.Time {
+		if readAt.IsZero() {
+			readAt = filter.now()
+		}
+		return readAt
+	}, c.warn)
 	if err != nil {
 		return err
 	}
@@ -58,6 +65,7 @@ func runEnrich(c console, args []string) error {
 	out := bufio.NewWriterSize(c.out, 256<<10)
 	encoder := newJSONEncoder(out, &config)
 	flush := func() error {
+		readAt = time.Time{}
 		if enricher.EndChunk() {
 			enricher.AwaitSave()
 		}

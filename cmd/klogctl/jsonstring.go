@@ -1,29 +1,13 @@
 package main
 
 import (
-	"bufio"
-	"io"
 	"unicode/utf8"
 
 	"github.com/fluentbitklog/fluent-bit-klog/internal/scan"
 )
 
-func writeJSONString(out *bufio.Writer, text []byte) {
-	_ = out.WriteByte('"')
-	writeEscaped(out, text)
-	_ = out.WriteByte('"')
-}
-
-func writeLongJSONString(out *bufio.Writer, text io.Reader) error {
-	_ = out.WriteByte('"')
-	pieces := bufio.NewScanner(text)
-	pieces.Buffer(make([]byte, bufio.MaxScanTokenSize), 0)
-	pieces.Split(wholeRunes)
-	for pieces.Scan() {
-		writeEscaped(out, pieces.Bytes())
-	}
-	_ = out.WriteByte('"')
-	return pieces.Err()
+func appendJSONString(dst, text []byte) []byte {
+	return append(appendEscaped(append(dst, '"'), text), '"')
 }
 
 // wholeRunes is a bufio.SplitFunc that never cuts inside a character.
@@ -51,43 +35,47 @@ var escapes = func() (escapes [utf8.RuneSelf]string) {
 	return escapes
 }()
 
-func writeEscaped(out *bufio.Writer, text []byte) {
-	written := 0
-	for i := 0; i < len(text); {
-		if i+8 <= len(text) {
-			marks := specialBytes(scan.Word(text[i:]))
-			if marks == 0 {
-				i += 8
-				continue
-			}
-			i += scan.FirstMark(marks)
+func appendEscaped(dst, text []byte) []byte {
+	for {
+		plain := plainLength(text)
+		if dst = append(dst, text[:plain]...); plain == len(text) {
+			return dst
 		}
-		b := text[i]
-		if b >= ' ' && b < 0x7f && b != '"' && b != '\\' {
-			i++
-			continue
-		}
+		text = text[plain:]
 		escaped, size := "", 1
-		if b < utf8.RuneSelf {
-			escaped = escapes[b]
-		} else {
-			escaped, size = escapeRune(text[i:])
+		if text[0] < utf8.RuneSelf {
+			escaped = escapes[text[0]]
+		} else if escaped, size = escapeRune(text); escaped == "" {
+			dst = append(dst, text[:size]...)
 		}
-		if escaped != "" {
-			_, _ = out.Write(text[written:i])
-			_, _ = out.WriteString(escaped)
-			written = i + size
-		}
-		i += size
+		dst, text = append(dst, escaped...), text[size:]
 	}
-	_, _ = out.Write(text[written:])
 }
 
-// specialBytes marks the first byte of a word that is not plain, printable ASCII, and perhaps later ones.
-func specialBytes(word uint64) uint64 {
-	const highBits = 0x8080808080808080
-	return word&highBits | scan.BytesBelow(word, ' ') | scan.BytesEqual(word, '"') | scan.BytesEqual(word, '\\') | scan.BytesEqual(word, 0x7f)
+// plainLength counts the bytes at the start of text that are printable ASCII and need no escape.
+func plainLength(text []byte) int {
+	const ones, highBits = 0x0101010101010101, 0x8080808080808080
+	i := 0
+	for ; i+8 <= len(text); i += 8 {
+		// Each term sets the high bit of the first byte that is, in turn: DEL, not ASCII, a control character, a quote, a backslash.
+		w := scan.Word(text[i : i+8])
+		marks := (w + ones) | w | (w - ' '*ones) | ((w ^ '"'*ones) - ones) | ((w ^ '\\'*ones) - ones)
+		if marks &= highBits; marks != 0 {
+			return i + scan.FirstMark(marks)
+		}
+	}
+	for i < len(text) && isPlain[text[i]] {
+		i++
+	}
+	return i
 }
+
+var isPlain = func() (isPlain [256]bool) {
+	for b, escaped := range escapes {
+		isPlain[b] = escaped == ""
+	}
+	return isPlain
+}()
 
 // escapeRune replaces an invalid byte, and escapes what some readers take for a line end.
 func escapeRune(text []byte) (escaped string, size int) {

@@ -33,8 +33,9 @@ func (t *tidier) withoutColour(text []byte) []byte {
 		}
 		kept, text = append(kept, text[:at]...), c.rest()
 	}
-	t.uncoloured = append(kept, text...)
-	return t.uncoloured
+	kept = append(kept, text...)
+	t.uncoloured = kept
+	return kept
 }
 
 // withPlainSpaces replaces no-break spaces, unless the first is in a klog line's message, where it is the program's.

@@ -20,9 +20,6 @@ var minutesEast = map[string]int{
 	"ACST": 570, "AEST": 600, "ChST": 600, "ACDT": 630, "AEDT": 660, "NZST": 720, "NZDT": 780,
 }
 
-// ambiguousZones each stand for several.
-const ambiguousZones = " CST CDT IST PST "
-
 // zoneOffset reads an abbreviation, or the "+04" or "+0545" of a zone that has none.
 func zoneOffset(zone []byte) (time.Duration, bool) {
 	minutes, ok := minutesEast[string(zone)]
@@ -39,6 +36,9 @@ func zoneOffset(zone []byte) (time.Duration, bool) {
 
 const calendarWords = " Mon Tue Wed Thu Fri Sat Sun Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec "
 
+// clockSuffixes has the halves of the day, and the zones' abbreviations that stand for several offsets.
+const clockSuffixes = " am pm AM PM CST CDT IST PST "
+
 // isTimeWord knows the parts of a date or a time, and numbers. Zones, "am" and "pm" can only follow one.
 func isTimeWord(word []byte, afterTime bool) bool {
 	word = bytes.Trim(word, "[],:")
@@ -50,7 +50,7 @@ func isTimeWord(word []byte, afterTime bool) bool {
 	}
 	spaced := " " + string(word) + " "
 	_, isZone := minutesEast[string(word)]
-	return strings.Contains(calendarWords, spaced) || afterTime && (isZone || strings.Contains(ambiguousZones+"am pm AM PM ", spaced))
+	return strings.Contains(calendarWords, spaced) || afterTime && (isZone || strings.Contains(clockSuffixes, spaced))
 }
 
 // viewerLayouts are those of Rancher, Kibana and Go's log package, without commas. Decimals may follow the seconds.
