@@ -22,6 +22,9 @@ env:
   - name: NODE_NAME
     valueFrom:
       fieldRef: {fieldPath: spec.nodeName}
+  - name: POD_NAME
+    valueFrom:
+      fieldRef: {fieldPath: metadata.name}
   - name: POD_NAMESPACE
     valueFrom:
       fieldRef: {fieldPath: metadata.namespace}
@@ -44,6 +47,8 @@ tolerations:
   - {key: node-role.kubernetes.io/control-plane, operator: Exists}
   - {key: node-role.kubernetes.io/master, operator: Exists}
 
+# The namespace may be shared, so the inputs leave out the agent's own logs by the
+# names of this pod and of those before it, not by their containers' names.
 config:
   plugins:
     - /fluent-bit/klog/flb-filter_klog.so
@@ -53,7 +58,7 @@ config:
         alias: control-plane
         tag: kube.*
         path: /var/log/containers/*_kube-system_*.log
-        exclude_path: '*_${POD_NAMESPACE}_collector-*'
+        exclude_path: '*/${POD_NAME}_${POD_NAMESPACE}_*,*fluent-bit-collector-?????_${POD_NAMESPACE}_*'
         read_from_head: true
         db: ${STORAGE_PATH}/control-plane.db
         buffer_chunk_size: 256k
@@ -66,7 +71,7 @@ config:
         alias: workloads
         tag: kube.*
         path: /var/log/containers/*.log
-        exclude_path: '*_kube-system_*.log,*_${POD_NAMESPACE}_collector-*'
+        exclude_path: '*_kube-system_*.log,*/${POD_NAME}_${POD_NAMESPACE}_*,*fluent-bit-collector-?????_${POD_NAMESPACE}_*'
         db: ${STORAGE_PATH}/workloads.db
         multiline.parser: cri, docker
         buffer_max_size: 2M

@@ -41,6 +41,9 @@ env:
   - name: NODE_NAME
     valueFrom:
       fieldRef: {fieldPath: spec.nodeName}
+  - name: POD_NAME
+    valueFrom:
+      fieldRef: {fieldPath: metadata.name}
   - name: POD_NAMESPACE
     valueFrom:
       fieldRef: {fieldPath: metadata.namespace}
@@ -85,6 +88,8 @@ extraVolumeMounts:
   - {name: state, mountPath: /fluent-bit/state}
   - {name: volatile-journal, mountPath: /run/log/journal, readOnly: true}
 
+# The namespace may be shared, so the inputs leave out the agent's own logs by the
+# names of this pod and of those before it, not by their containers' names.
 config:
   inputs: |
     [INPUT]
@@ -92,7 +97,7 @@ config:
         Alias              control-plane
         Tag                kube.*
         Path               /var/log/containers/*_kube-system_*.log
-        Exclude_Path       *_${POD_NAMESPACE}_fluent-bit-*,*_${POD_NAMESPACE}_install-klog-*,*_${POD_NAMESPACE}_prime-klog-*
+        Exclude_Path       */${POD_NAME}_${POD_NAMESPACE}_*,*fluent-bit-?????_${POD_NAMESPACE}_*
         Read_From_Head     On
         DB                 /fluent-bit/state/control-plane.db
         Offset_Key         offset
@@ -108,7 +113,7 @@ config:
         Alias             workloads
         Tag               kube.*
         Path              /var/log/containers/*.log
-        Exclude_Path      *_kube-system_*.log,*_${POD_NAMESPACE}_fluent-bit-*,*_${POD_NAMESPACE}_install-klog-*,*_${POD_NAMESPACE}_prime-klog-*
+        Exclude_Path      *_kube-system_*.log,*/${POD_NAME}_${POD_NAMESPACE}_*,*fluent-bit-?????_${POD_NAMESPACE}_*
         DB                /fluent-bit/state/workloads.db
         multiline.parser  cri, docker
         Offset_Key        offset

@@ -55,6 +55,9 @@ spec:
     - {name: SINK_HOST, value: elasticsearch.logging.svc}
     - {name: SINK_PORT, value: "9200"}
     - {name: SINK_TLS, value: "on"}
+    - name: POD_NAME
+      valueFrom:
+        fieldRef: {fieldPath: metadata.name}
     - name: POD_NAMESPACE
       valueFrom:
         fieldRef: {fieldPath: metadata.namespace}
@@ -96,6 +99,8 @@ spec:
   outputSelector:
     matchLabels: {pipeline: klog}
 ---
+# The namespace may be shared, so the inputs leave out the agent's own logs by the
+# names of this pod and of those before it, not by their containers' names.
 apiVersion: fluentbit.fluent.io/v1alpha2
 kind: ClusterInput
 metadata:
@@ -105,7 +110,7 @@ spec:
   tail:
     tag: kube.*
     path: /var/log/containers/*_kube-system_*.log
-    excludePath: "*_${POD_NAMESPACE}_fluent-bit-*,*_${POD_NAMESPACE}_install-klog-*,*_${POD_NAMESPACE}_prime-klog-*"
+    excludePath: "*/${POD_NAME}_${POD_NAMESPACE}_*,*/fluent-bit-klog-?????_${POD_NAMESPACE}_*"
     readFromHead: true
     db: /fluent-bit/tail/control-plane.db
     offsetKey: offset
@@ -125,7 +130,7 @@ spec:
   tail:
     tag: kube.*
     path: /var/log/containers/*.log
-    excludePath: "*_kube-system_*.log,*_${POD_NAMESPACE}_fluent-bit-*,*_${POD_NAMESPACE}_install-klog-*,*_${POD_NAMESPACE}_prime-klog-*"
+    excludePath: "*_kube-system_*.log,*/${POD_NAME}_${POD_NAMESPACE}_*,*/fluent-bit-klog-?????_${POD_NAMESPACE}_*"
     db: /fluent-bit/tail/workloads.db
     multilineParser: cri, docker
     offsetKey: offset

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -18,37 +19,49 @@ const (
 	agentDaemonSet = "daemonset/fluent-bit"
 )
 
-// kustomize copies a checkout's manifests, and sets their images as the manual says to.
-func kustomize(t *testing.T, checkout, tag string) string {
+// A version is a checkout that has been built, and the tag of its image.
+type version struct{ checkout, tag string }
+
+func currentVersion(t *testing.T) version {
+	t.Helper()
+	return version{fluentbit.Repo(t, "."), "current"}
+}
+
+func releasedVersion() version { return version{*released, "released"} }
+
+func (v version) built() string { return v.checkout + "/dist/linux-" + runtime.GOARCH }
+
+// kustomize copies a version's manifests, and sets their images as the manual says to.
+func kustomize(t *testing.T, v version) string {
 	t.Helper()
 	dir := t.TempDir()
-	must(t, os.CopyFS(dir, os.DirFS(filepath.Join(checkout, "deploy/kustomize"))))
+	must(t, os.CopyFS(dir, os.DirFS(filepath.Join(v.checkout, "deploy/kustomize"))))
 	write(t, dir+"/images/kustomization.yaml", fmt.Sprintf(`{"apiVersion": "kustomize.config.k8s.io/v1alpha1", "kind": "Component", "images": [
-		{"name": "fluent-bit", "newName": %q, "newTag": "1"}, {"name": "fluent-bit-klog", "newName": %q, "newTag": %q}]}`, fluentBitImage, ourImage, tag))
+		{"name": "fluent-bit", "newName": %q, "newTag": "1"}, {"name": "fluent-bit-klog", "newName": %q, "newTag": %q}]}`, fluentBitImage, ourImage, v.tag))
 	return dir
 }
 
-// deploy applies a checkout's base under a user's overlay, which only replaces output.conf.
-func (n *node) deploy(t *testing.T, checkout, tag string) {
+// applyBase applies a version's base under a user's overlay, which only replaces output.conf.
+func applyBase(t *testing.T, v version) {
 	t.Helper()
-	overlay := kustomize(t, checkout, tag) + "/mine"
+	overlay := kustomize(t, v) + "/mine"
 	write(t, overlay+"/output.conf", read(t, "testdata/output.conf"))
 	write(t, overlay+"/kustomization.yaml", `{"namespace": "fluent-bit-klog", "resources": ["../base"],
 		"configMapGenerator": [{"name": "fluent-bit-config", "behavior": "merge", "files": ["output.conf"]}]}`)
 	run(t, "kubectl", "apply", "-k", overlay)
-	n.awaitAgent(t)
 }
 
 // install deploys this checkout, which changes nothing if it is there already.
 func (n *node) install(t *testing.T) {
 	t.Helper()
-	n.deploy(t, fluentbit.Repo(t, "."), "current")
+	applyBase(t, currentVersion(t))
+	n.awaitAgent(t)
 }
 
 // uninstall leaves the node as if it had never had the agent.
 func uninstall(t *testing.T) {
 	t.Helper()
-	run(t, "kubectl", "delete", "--ignore-not-found", "--cascade=foreground", "-n", agentNamespace, agentDaemonSet)
+	run(t, "kubectl", "delete", "--ignore-not-found", "namespace", agentNamespace)
 	must(t, os.RemoveAll("/var/lib/fluent-bit-klog"))
 }
 
@@ -57,7 +70,7 @@ func (n *node) awaitAgent(t *testing.T) time.Time {
 	t.Helper()
 	var pod, address, began string
 	await(t, 2*time.Minute, func() error {
-		generation, err := try("", "kubectl", "get", "-n", agentNamespace, agentDaemonSet, "-o", `jsonpath={.metadata.annotations.deprecated\.daemonset\.template\.generation}`)
+		generation, err := try("", "kubectl", "get", "-n", agentNamespace, "daemonsets", "-o", `jsonpath={.items[0].metadata.annotations.deprecated\.daemonset\.template\.generation}`)
 		if err != nil {
 			return err
 		}
@@ -78,7 +91,7 @@ func (n *node) awaitAgent(t *testing.T) time.Time {
 }
 
 func testPreflight(t *testing.T) {
-	run(t, "kubectl", "apply", "-k", kustomize(t, fluentbit.Repo(t, "."), "current")+"/preflight")
+	run(t, "kubectl", "apply", "-k", kustomize(t, currentVersion(t))+"/preflight")
 	run(t, "kubectl", "wait", "--for=condition=complete", "--timeout=60s", "job/klog-preflight")
 	if out := run(t, "kubectl", "logs", "job/klog-preflight"); !strings.Contains(out, `"leader_state":"leader"`) {
 		t.Errorf("it printed %s", out)

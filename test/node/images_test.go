@@ -23,30 +23,51 @@ const (
 	ourImage       = "node.test/fluent-bit-klog"
 	fluentBitImage = "node.test/fluent-bit"
 	busyboxImage   = "node.test/busybox:1"
+
+	fluentBitPath = "/fluent-bit/bin/fluent-bit"
 )
 
+// files maps an image's paths to those on this machine.
+type files map[string]string
+
 func loadImages(t *testing.T) {
+	t.Helper()
+	loadImage(t, fluentBitImage+":1", fluentBitFiles(t), fluentBitPath)
+	busybox := programFiles(t, "/bin/busybox", tools+"/debian/bin/busybox")
+	loadImage(t, busyboxImage, busybox, "/bin/busybox", "sh", "-c")
+	loadImage(t, "node.test/pause:1", busybox, "/bin/busybox", "sleep", "1d")
+	for _, program := range []string{"etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler"} {
+		path, err := exec.LookPath(program)
+		must(t, err)
+		image := regexp.MustCompile(`image: (\S+)`).FindStringSubmatch(read(t, manifest(program)))[1]
+		// ldd calls Kubernetes' programs static, yet they name the loader.
+		loadImage(t, image, programFiles(t, "/bin/"+program, path, libraries(t, "/bin/sh", "ld-linux")...), program)
+	}
+	loadOurs(t, currentVersion(t))
+	loadOurs(t, releasedVersion())
+}
+
+// fluentBitFiles has the layout of the official image.
+func fluentBitFiles(t *testing.T) files {
 	t.Helper()
 	hosts, err := fluentbit.Find()
 	must(t, err)
 	t.Log("Fluent Bit", hosts[0].Version)
 	// Fluent Bit does not link libresolv, but a Go library does.
 	libresolv := filepath.Join(filepath.Dir(libraries(t, "/bin/sh", "libc.so")[0]), "libresolv.so.2")
-	loadProgram(t, fluentBitImage+":1", hosts[0].Path, []string{"fluent-bit"}, libresolv)
+	image := programFiles(t, fluentBitPath, hosts[0].Path, libresolv)
+	image["/fluent-bit/etc/parsers.conf"] = "testdata/parsers.conf"
+	return image
+}
 
-	busybox := tools + "/debian/bin/busybox"
-	loadProgram(t, busyboxImage, busybox, []string{"busybox", "sh", "-c"})
-	loadProgram(t, "node.test/pause:1", busybox, []string{"busybox", "sleep", "1d"})
-	for _, program := range []string{"etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler"} {
-		path, err := exec.LookPath(program)
-		must(t, err)
-		image := regexp.MustCompile(`image: (\S+)`).FindStringSubmatch(read(t, manifest(program)))[1]
-		// ldd calls Kubernetes' programs static, yet they name the loader.
-		loadProgram(t, image, path, []string{program}, libraries(t, "/bin/sh", "ld-linux")...)
+// programFiles returns a program, its libraries and any further ones.
+func programFiles(t *testing.T, path, program string, further ...string) files {
+	t.Helper()
+	image := files{path: program}
+	for _, library := range append(libraries(t, program, ""), further...) {
+		image[library] = library
 	}
-
-	loadOurs(t, fluentbit.Repo(t, "."), "current")
-	loadOurs(t, *released, "released")
+	return image
 }
 
 // libraries returns those that a program links and whose paths contain part.
@@ -58,18 +79,17 @@ func libraries(t *testing.T, program, part string) []string {
 	})
 }
 
-// loadProgram gives containerd an image of a program, its libraries and any other files.
-func loadProgram(t *testing.T, image, program string, entrypoint []string, files ...string) {
+// loadImage gives containerd an image of one layer.
+func loadImage(t *testing.T, image string, content files, entrypoint ...string) {
 	t.Helper()
 	root, dir := t.TempDir(), t.TempDir()
-	run(t, "install", "-D", program, root+"/usr/local/bin/"+entrypoint[0])
-	for _, file := range append(libraries(t, program, ""), files...) {
-		run(t, "install", "-D", file, root+file)
+	for path, source := range content {
+		run(t, "install", "-D", source, root+path)
 	}
 	must(t, os.Chmod(root, 0o755))
 	run(t, "tar", "-C", root, "-cf", dir+"/layer.tar", ".")
 	write(t, dir+"/config.json", fmt.Sprintf(`{"os": "linux", "architecture": %q,
-		"config": {"Env": ["PATH=/usr/local/bin"], "Entrypoint": ["%s"]},
+		"config": {"Env": ["PATH=/bin"], "Entrypoint": ["%s"]},
 		"rootfs": {"type": "layers", "diff_ids": ["sha256:%x"]}}`,
 		runtime.GOARCH, strings.Join(entrypoint, `", "`), sha256.Sum256([]byte(read(t, dir+"/layer.tar")))))
 	write(t, dir+"/manifest.json", fmt.Sprintf(`[{"Config": "config.json", "RepoTags": [%q], "Layers": ["layer.tar"]}]`, image))
@@ -77,11 +97,11 @@ func loadProgram(t *testing.T, image, program string, entrypoint []string, files
 	run(t, "ctr", "-n", "k8s.io", "images", "import", root+"/image.tar")
 }
 
-// loadOurs builds a checkout's image from its own Containerfile.
-func loadOurs(t *testing.T, checkout, tag string) {
+// loadOurs builds a version's image from its own Containerfile.
+func loadOurs(t *testing.T, v version) {
 	t.Helper()
 	archive := filepath.Join(t.TempDir(), "image.tar")
-	run(t, "buildah", "--storage-driver", "vfs", "build", "--pull=never", "--file", checkout+"/build/Containerfile",
-		"--tag", "docker-archive:"+archive+":"+ourImage+":"+tag, checkout+"/dist/linux-"+runtime.GOARCH)
+	run(t, "buildah", "--storage-driver", "vfs", "build", "--pull=never", "--file", v.checkout+"/build/Containerfile",
+		"--tag", "docker-archive:"+archive+":"+ourImage+":"+v.tag, v.built())
 	run(t, "ctr", "-n", "k8s.io", "images", "import", archive)
 }

@@ -24,6 +24,11 @@ type incident struct {
 func (n *node) beginIncident(t *testing.T) *incident {
 	t.Helper()
 	n.install(t)
+	return n.beginIncidentAsInstalled(t)
+}
+
+func (n *node) beginIncidentAsInstalled(t *testing.T) *incident {
+	t.Helper()
 	leases := awaitLeases(t, time.Now())
 	return &incident{node: n, before: leases, began: time.Now()}
 }

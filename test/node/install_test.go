@@ -3,6 +3,7 @@
 package node
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -85,10 +86,12 @@ func (n *node) testFormats(t *testing.T) {
 }
 
 // Two leaders, one in each input, count aloud while the released agent is replaced.
-func (n *node) testUpgrade(t *testing.T) {
+func (n *node) testUpgrade(t *testing.T, with installer) {
+	t.Helper()
 	uninstall(t)
 	began := time.Now()
-	n.deploy(t, *released, "released")
+	with.apply(t, releasedVersion())
+	before := n.awaitAgent(t)
 	namespaces := []string{"kube-system", "default"}
 	counts := func(namespace string) func(record) bool {
 		return func(r record) bool {
@@ -101,25 +104,32 @@ func (n *node) testUpgrade(t *testing.T) {
 		n.sink.await(t, began, "the count in "+namespace, counts(namespace))
 	}
 
-	n.install(t)
+	with.apply(t, currentVersion(t))
+	await(t, time.Minute, func() error {
+		if n.awaitAgent(t).Equal(before) {
+			return errors.New("the released agent is still there")
+		}
+		return nil
+	})
 	upgraded := time.Now()
 	for _, namespace := range namespaces {
 		n.sink.await(t, upgraded, "the count after the upgrade", func(r record) bool { return counts(namespace)(r) && r.Time.After(upgraded) })
 		records := only(n.sink.since(began), counts(namespace))
 		slices.SortStableFunc(records, func(a, b record) int { return a.Time.Compare(b.Time) })
+		forgotten := with.forgetsWorkloads && namespace == "default"
 		for i, r := range records {
-			if r.Message != fmt.Sprint("count ", i) || r.State != "leader" || r.Kubernetes.Host != "cp1" {
+			if r.Message != fmt.Sprint("count ", i) || r.State != "leader" && !forgotten || r.Kubernetes.Host != "cp1" {
 				t.Fatalf("want count %d from a leader on cp1, got %s", i, r.text)
 			}
 		}
 		// Exactly one of the two filters shows each lease.
 		n.prometheus.await(t, 20*time.Second, `count(fluentbit_filter_klog_leader_state{lease="%s/counter", state="leader"} == 1) == 1`, namespace)
 	}
-	n.prometheus.awaitLeaders(t, map[string]lease{"kube-scheduler": awaitLeases(t, began)["kube-scheduler"]})
+	n.prometheus.await(t, 20*time.Second, `fluentbit_filter_klog_leader_state{lease="kube-system/kube-scheduler", state="leader"} == 1`)
 
 	seen := map[string]bool{}
 	for _, r := range n.sink.since(began) {
-		line := fmt.Sprint(r.Kubernetes.ID, r.Time, r.Log, r.Journal)
+		line := fmt.Sprint(r.Kubernetes.ID, r.Time, r.Log, r.Journal, r.Message)
 		if seen[line] {
 			t.Fatalf("shipped twice: %s", r.text)
 		}

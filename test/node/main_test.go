@@ -13,7 +13,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"syscall"
 	"testing"
@@ -72,8 +71,7 @@ func TestNode(t *testing.T) {
 	if _, err := os.Stat(filepath.Join(tools, "etcd.done")); err != nil || *released == "" {
 		t.Fatal("run .ci/install-node, then `make test-node`")
 	}
-	ours := fluentbit.Repo(t, "dist/linux-"+runtime.GOARCH)
-	t.Setenv("PATH", strings.Join([]string{ours, tools + "/conda/bin", tools + "/debian/usr/bin", tools + "/bin", os.Getenv("PATH"), "/usr/sbin"}, ":"))
+	t.Setenv("PATH", strings.Join([]string{currentVersion(t).built(), tools + "/conda/bin", tools + "/debian/usr/bin", tools + "/bin", os.Getenv("PATH"), "/usr/sbin"}, ":"))
 	t.Setenv("KUBECONFIG", "/etc/kubernetes/super-admin.conf")
 
 	n := &node{sink: startSink(t), prometheus: startPrometheus(t)}
@@ -87,7 +85,7 @@ func TestNode(t *testing.T) {
 	}
 	step("preflight", testPreflight)
 	step("first-day", n.testFirstDay)
-	step("upgrade", n.testUpgrade)
+	step("upgrade", func(t *testing.T) { n.testUpgrade(t, installer{apply: applyBase}) })
 	step("formats", n.testFormats)
 	step("long-line", n.testLongLine)
 	step("noisy-pod", n.testNoisyPod) // before any real loss, which would hide a forged alert
@@ -96,6 +94,9 @@ func TestNode(t *testing.T) {
 	step("apiserver-killed", n.testAPIServerKilled)
 	step("agent-rolled", n.testAgentRolled)
 	step("agent-away", n.testAgentAway)
+	for _, with := range requestedInstallers() {
+		step(with.name, func(t *testing.T) { n.testInstaller(t, with) })
+	}
 }
 
 // keepLogs saves what has reached the sink by the end of a step, and the node's own logs.

@@ -101,7 +101,7 @@ func (s *sink) checkNoneIsTheAgents(t *testing.T) {
 	t.Helper()
 	// The text gives away a line that came without its pod's names.
 	own := only(s.since(time.Time{}), func(r record) bool {
-		return r.Kubernetes.Namespace == agentNamespace || strings.Contains(r.Log, "] [input:") || strings.Contains(r.Log, "] [filter:")
+		return strings.HasPrefix(r.Kubernetes.Pod, "fluent-bit-") || strings.Contains(r.Log, "] [input:") || strings.Contains(r.Log, "] [filter:")
 	})
 	if len(own) > 0 {
 		t.Errorf("the agent shipped %d of its own lines, such as %s", len(own), own[0].text)
