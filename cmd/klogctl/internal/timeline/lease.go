@@ -111,6 +111,9 @@ func (l *Lease) dropCopies() {
 	}
 	l.Terms = kept
 	l.Standbys = slices.DeleteFunc(l.Standbys, func(s *Standby) bool { return dropped[moment{s.Process, s.LastSeen.UnixMicro()}] })
+	l.Standbys = slices.CompactFunc(l.Standbys, func(a, b *Standby) bool {
+		return a.Process != b.Process && a.LastSeen.After(a.FirstSeen.Time) && a.LastSeen.Equal(b.LastSeen.Time) && a.Lines[0].Text == b.Lines[0].Text
+	})
 	l.Errors = slices.CompactFunc(l.Errors, func(a, b *ErrorRun) bool { return a.Errors == b.Errors && a.Lines[0].Text == b.Lines[0].Text })
 }
 

@@ -72,7 +72,8 @@ func (r *replayer) stay(o *observation) {
 // change, o is just the first record in the new state.
 func (r *replayer) change(o *observation) {
 	from := r.state
-	if o.changed {
+	// An agent that has lost its state knows nothing of a container that has run all along.
+	if forgot := o.from == election.Unknown && from.Leading() && r.process.stream.key.run != ""; o.changed && !forgot {
 		from = o.from
 	}
 	if r.failure != nil && (from == election.Leader || o.state == election.Leader && o.event != election.EventAcquired || o.inferred) {

@@ -203,6 +203,11 @@ func TestOverlapsGrowNoFasterThanTerms(t *testing.T) {
 	check(t, []int{len(lease.Terms), len(lease.Overlaps)}, []int{200, 100})
 }
 
+func TestACopyOfAStandbysLogCountsOnce(t *testing.T) {
+	waits := script(t, "1 attempt, 5 error")
+	check(t, len(collect(t, waits, waits, script(t, "1 attempt, 6 error")).Timeline().Leases[0].Standbys), 2)
+}
+
 func TestExportsThatLackRecords(t *testing.T) {
 	export := func(second float64, state, event, from string) *field.Values {
 		var v field.Values
@@ -221,7 +226,7 @@ func TestExportsThatLackRecords(t *testing.T) {
 		c := NewCollector()
 		log := c.Begin("export")
 		for _, fields := range records {
-			log.Add(&Record{Fields: fields, Source: "n", Exported: true})
+			log.Add(&Record{Fields: fields, Source: "n", Run: "c1", Exported: true})
 		}
 		check(t, describe(c.Timeline()), []string{want})
 	}
@@ -229,6 +234,7 @@ func TestExportsThatLackRecords(t *testing.T) {
 	f("n 1.5-9 lost", in(5, "leader"), lostAfterTenure)
 	f("n 1-5? lost", acquired, in(5, "leader"), in(20, "lost"))
 	f("n 1-9 lost", acquired, in(0.75, "leader"), in(9.25, "leader"), lost)
+	f("n 1-9 lost [1 from 5 lost]", acquired, export(5, "renewal_failing", "error", "unknown"), export(9, "lost", "lost", "renewal_failing"))
 }
 
 func TestMemoryDoesNotGrowWithLines(t *testing.T) {
