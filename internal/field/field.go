@@ -123,6 +123,9 @@ const (
 // Has reports whether id is in s.
 func (s Set) Has(id ID) bool { return s&(1<<id) != 0 }
 
+// Before returns the fields of s that come before id.
+func (s Set) Before(id ID) Set { return s & (1<<id - 1) }
+
 // Len returns the number of fields in s.
 func (s Set) Len() int { return bits.OnesCount64(uint64(s)) }
 

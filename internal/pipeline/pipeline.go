@@ -90,7 +90,8 @@ type finding struct {
 // Process moves the record's stream on, and returns nil if the record is to be left alone.
 func (p *Pipeline) Process(r *Record) *Result {
 	p.state.beginChunk()
-	found := finding{Record: *r, time: NoTime}
+	found := finding{time: NoTime}
+	found.Tag, found.Text, found.Time, found.Keys = r.Tag, r.Text, r.Time, r.Keys // copying it whole stalls, as it has just been written
 	var wrapped *envelope.Line
 	if p.config.Envelope {
 		wrapped = p.unwrap(&found)

@@ -5,9 +5,14 @@ import (
 	"github.com/fluentbitklog/fluent-bit-klog/internal/stream"
 )
 
-// findStream returns the record's stream, or nil if it is new. It leaves the key in p.key.
+// findStream returns the record's stream, or nil if it is new. Its key is then in p.key.
 func (p *Pipeline) findStream(found *finding) *stream.Stream {
 	values := found.origin.StreamValues
+	if values == nil { // the key is the tag, which then needs no copying
+		if s := p.streams.Find(found.Tag); s != nil {
+			return s
+		}
+	}
 	p.key = stream.AppendKey(p.key[:0], found.Tag, values)
 	s := p.streams.Find(p.key)
 	if s != nil || !p.config.HasDefaultStreamKeys || len(values) <= option.FirstStreamKeys {

@@ -29,7 +29,7 @@ const maxClockSkew = time.Minute
 // supersedes reports whether a line's time is the later. A time in the future is
 // from a wrong clock, and must not hide what follows.
 func (m *leaseMetrics) supersedes(at, known int64) bool {
-	return at >= known || known > m.clock.now().Add(maxClockSkew).UnixMicro()
+	return at >= known || known > m.clock.now()+maxClockSkew.Microseconds()
 }
 
 // changed must follow a change in p's election state.

@@ -18,15 +18,15 @@ const (
 	// minStep is the least that a clock is taken to have been set back by.
 	minStep = 10 * time.Minute / time.Microsecond
 	// maxDelay is how soon a line must be read to count as just written.
-	maxDelay = time.Minute
+	maxDelay = time.Minute / time.Microsecond
 )
 
 // agentClock is read once a chunk at most, since every line of an old file asks it.
-type agentClock struct{ read time.Time }
+type agentClock struct{ read int64 }
 
-func (c *agentClock) now() time.Time {
-	if c.read.IsZero() {
-		c.read = time.Now()
+func (c *agentClock) now() int64 {
+	if c.read == 0 {
+		c.read = time.Now().UnixMicro()
 	}
 	return c.read
 }
@@ -53,7 +53,7 @@ func (t *Table) checkClock(p *Process, at int64, dating Dating) {
 			p.doubt = doubt{p.seenAt, at - int64(minStep)}
 		}
 	case p.doubt.After < at && at < p.doubt.Before,
-		at < p.seenAt-int64(minStep) && t.clock.now().Sub(time.UnixMicro(at)).Abs() < maxDelay:
+		at < p.seenAt-int64(minStep) && max(at-t.clock.now(), t.clock.now()-at) < int64(maxDelay):
 		p.seenAt, p.changedAt, p.restoredAt, p.doubt = at, at, 0, doubt{}
 		if p.election != nil {
 			p.election.Rewind(time.UnixMicro(at))

@@ -87,7 +87,8 @@ func (p *Process) Status() Status {
 	if !p.hasState() {
 		return Status{}
 	}
-	return p.statusOf(&p.leases[p.foremost])
+	l := &p.leases[p.foremost] // not statusOf, whose result would be copied once more for each record
+	return Status{State: l.State, Lease: l.Full, Leases: len(p.leases), Held: p.held}
 }
 
 // Leases yields each lease's namespace/name, which may be empty, and state.

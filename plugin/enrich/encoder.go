@@ -14,14 +14,17 @@ type encoder struct {
 	useLineTime bool
 	movesText   bool
 	names       *field.Names
-	keys        [field.Count]event.Snippet
+	keys        fieldKeys
+	fallbacks   fieldKeys
 	times       field.TimeEncoder
 }
+
+type fieldKeys [field.Count]event.Snippet
 
 func newEncoder(config *option.Config) *encoder {
 	e := &encoder{useLineTime: config.UseKlogTime, movesText: config.Scheme == field.ECS, names: config.FieldNames()}
 	for id := range field.Count {
-		e.keys[id] = event.NewSnippet(e.names.Key(id))
+		e.keys[id], e.fallbacks[id] = event.NewSnippet(e.names.Key(id)), event.NewSnippet(field.FallbackKey(id))
 	}
 	return e
 }
@@ -47,16 +50,16 @@ func (e *encoder) appendEvent(out []byte, r *reader, result *pipeline.Result) []
 		out, count = appendText(out, r, result, movedKey)
 		added += count
 	}
-	for id := range values.Has.All {
-		if !r.origin.Taken.Has(id) {
-			out = e.appendValue(e.keys[id].AppendTo(out), values, id)
-			continue
-		}
+	rest := values.Has
+	for id := range (rest & r.origin.Taken).All {
+		out = e.appendFields(out, values, rest.Before(id), &e.keys)
+		rest &^= rest.Before(id + 1)
 		before := len(out)
 		if out = e.appendColliding(out, values, id, &r.events, dropped); len(out) == before {
 			added--
 		}
 	}
+	out = e.appendFields(out, values, rest, &e.keys)
 	growing.Finish(out, added)
 	return out
 }
@@ -74,22 +77,24 @@ func (e *encoder) timeOf(result *pipeline.Result) int64 {
 	return event.KeepTime
 }
 
-func (e *encoder) appendValue(out []byte, values *field.Values, id field.ID) []byte {
-	switch field.Table[id].Kind {
-	case field.KindText:
-		return event.AppendString(out, values.Text(id))
-	case field.KindInt:
-		return event.AppendInt(out, values.Int(id))
-	case field.KindTime:
-		return event.AppendString(out, e.times.Text(values.Int(id))[:])
-	case field.KindSeconds:
-		return event.AppendFloat(out, values.Seconds(id))
-	case field.KindFlag:
-		return event.AppendTrue(out)
-	case field.KindPairs:
-		out = event.AppendMapHeader(out, len(values.Pairs))
-		for i := range values.Pairs {
-			out = event.AppendString(event.AppendString(out, values.Pairs[i].Key), values.Pairs[i].Value)
+func (e *encoder) appendFields(out []byte, values *field.Values, ids field.Set, keys *fieldKeys) []byte {
+	for id := range ids.All {
+		switch out = keys[id].AppendTo(out); field.Table[id].Kind {
+		case field.KindText:
+			out = event.AppendString(out, values.Text(id))
+		case field.KindInt:
+			out = event.AppendInt(out, values.Int(id))
+		case field.KindTime:
+			out = event.AppendString(out, e.times.Text(values.Int(id))[:])
+		case field.KindSeconds:
+			out = event.AppendFloat(out, values.Seconds(id))
+		case field.KindFlag:
+			out = event.AppendTrue(out)
+		case field.KindPairs:
+			out = event.AppendMapHeader(out, len(values.Pairs))
+			for i := range values.Pairs {
+				out = event.AppendString(event.AppendString(out, values.Pairs[i].Key), values.Pairs[i].Value)
+			}
 		}
 	}
 	return out
@@ -101,12 +106,11 @@ func (e *encoder) appendValue(out []byte, values *field.Values, id field.ID) []b
 func (e *encoder) appendColliding(out []byte, values *field.Values, id field.ID, events *event.Reader, dropped *event.Member) []byte {
 	theirs := keptValue(events, e.names.Key(id), dropped)
 	if theirs == nil {
-		return e.appendValue(e.keys[id].AppendTo(out), values, id)
+		return e.appendFields(out, values, 1<<id, &e.keys)
 	}
-	before, fallback := len(out), field.FallbackKey(id)
-	out = event.AppendString(out, fallback)
-	valueAt := len(out)
-	if out = e.appendValue(out, values, id); theirs.Equal(out[valueAt:]) || keptValue(events, fallback, dropped) != nil {
+	before, valueAt := len(out), len(e.fallbacks[id].AppendTo(out))
+	out = e.appendFields(out, values, 1<<id, &e.fallbacks)
+	if theirs.Equal(out[valueAt:]) || keptValue(events, field.FallbackKey(id), dropped) != nil {
 		return out[:before]
 	}
 	return out
