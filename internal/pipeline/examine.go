@@ -77,6 +77,9 @@ func (p *Pipeline) examineEntry(found *finding) {
 }
 
 func (p *Pipeline) findEvent(found *finding, process *stream.Process) {
+	if p.noEvents {
+		return
+	}
 	if found.event = controlplane.EventOf(found.entry); found.event != "" {
 		p.counters.event(found.event, p.streams.NamespaceLabel(process)).Inc()
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/fluentbitklog/fluent-bit-klog/internal/controlplane"
 	"github.com/fluentbitklog/fluent-bit-klog/internal/envelope"
+	"github.com/fluentbitklog/fluent-bit-klog/internal/field"
 	"github.com/fluentbitklog/fluent-bit-klog/internal/option"
 	"github.com/fluentbitklog/fluent-bit-klog/internal/stream"
 	"github.com/fluentbitklog/fluent-bit-klog/parser"
@@ -23,6 +24,7 @@ type Pipeline struct {
 	streams   *stream.Table
 	counters  *counters
 	state     *stateFile // nil without state_file
+	noEvents  bool       // neither a field nor a metric would show them
 
 	key    []byte // of the stream at hand
 	path   []byte // for setOTelFields
@@ -39,7 +41,7 @@ func New(config option.Config, warn func(message string)) (*Pipeline, error) {
 
 // Resume is New for a named instance in Fluent Bit, which may follow a hot reload.
 func Resume(handover *Handover, instance string, config option.Config, warn func(message string)) (*Pipeline, error) {
-	p := &Pipeline{config: config, counters: newCounters()}
+	p := &Pipeline{config: config, counters: newCounters(), noEvents: handover == nil && config.Omitted.Has(field.ControlPlaneEvent)}
 	p.parser.MaxPairs = max(config.MaxFields, parser.DefaultMaxPairs) // a low max_fields must not hide a lease
 	p.parser.Formats = config.Formats
 	p.streams = stream.NewTable(stream.Config{
