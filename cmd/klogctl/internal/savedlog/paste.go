@@ -1,6 +1,10 @@
 package savedlog
 
-import "bytes"
+import (
+	"bytes"
+
+	"github.com/fluentbitklog/fluent-bit-klog/internal/scan"
+)
 
 // pastePrefix takes off what a viewer or a paste has put before a line. There
 // is one rule for all of them: a prefix is a few words that are no prose, or
@@ -23,7 +27,7 @@ func (u *unwrapper) pastePrefix(line *unwrapped) {
 		if seen.at > 0 && u.blocks.holds(seen.sourceOr(line.Source), line.Text[seen.at:]) {
 			break
 		}
-		if p.at > 0 && u.mayBePadding(p) && (u.runtime.Unwrap(p.rest()) != nil || u.startsEntry(p.rest())) {
+		if p.at > 0 && u.mayBePadding(p) && (u.runtime.Unwrap(p.rest()) != nil || u.startsEntry(p.rest()) || startsRecord(p)) {
 			seen, _ = p.endAfter(string(p.gap))
 			u.proven.addPrefix(p.shape, p.gap)
 			break
@@ -32,6 +36,12 @@ func (u *unwrapper) pastePrefix(line *unwrapped) {
 	if seen.at > 0 {
 		u.cutPrefix(line, seen)
 	}
+}
+
+// startsRecord knows a line of Loki's that is Fluent Bit's whole record, after a viewer's time.
+func startsRecord(p *prefix) bool {
+	return len(p.time) > 0 && len(p.names) == 0 && scan.HasPrefix(p.rest(), `{"`) &&
+		(bytes.Contains(p.rest(), []byte(`"log":`)) || bytes.Contains(p.rest(), []byte(`"klog_format":`)))
 }
 
 // recurs reports whether one of the next lines has klog after the same words. It waits for none of them.

@@ -64,20 +64,23 @@ func TestPastePrefixes(t *testing.T) {
 func TestPastedLines(t *testing.T) {
 	const ok = header + "ok"
 	for line, want := range map[string]got{
-		"│ " + ok + "      │":               {Text: ok},
-		"| " + ok + " |":                    {Text: ok},
-		"- `" + ok + "`":                    {Text: ok},
-		"      Message:   " + ok:            {Text: ok},
-		"logs/a.log:" + ok:                  {Text: ok, Source: "logs/a.log"},
-		"a.log:12:" + zapLine:               {Text: zapLine, Source: "a.log"},
-		"/logs/a.log-12-" + ok:              {Text: ok, Source: "/logs/a.log"},
-		"12-" + ok:                          {Text: ok},
-		"**" + ok + "**":                    {Text: ok},
-		"\u200b" + ok + "\x1b(B\x1b[m":      {Text: ok},
-		"Tue, Mar 10 2026 10:00:00 am" + ok: {Text: ok, Time: "2026-03-10T10:00:00"},
-		`    "` + header + `\"ok\"\n",`:     {Text: header + `"ok"`},
-		`"` + header + `""ok"""`:            {Text: header + `"ok"`},
-		`"just a string"`:                   {Text: `"just a string"`},
+		"│ " + ok + "      │":                             {Text: ok},
+		"| " + ok + " |":                                  {Text: ok},
+		"- `" + ok + "`":                                  {Text: ok},
+		"      Message:   " + ok:                          {Text: ok},
+		"logs/a.log:" + ok:                                {Text: ok, Source: "logs/a.log"},
+		"a.log:12:" + zapLine:                             {Text: zapLine, Source: "a.log"},
+		"/logs/a.log-12-" + ok:                            {Text: ok, Source: "/logs/a.log"},
+		"12-" + ok:                                        {Text: ok},
+		"**" + ok + "**":                                  {Text: ok},
+		"\u200b" + ok + "\x1b(B\x1b[m":                    {Text: ok},
+		"Tue, Mar 10 2026 10:00:00 am" + ok:               {Text: ok, Time: "2026-03-10T10:00:00"},
+		`    "` + header + `\"ok\"\n",`:                   {Text: header + `"ok"`},
+		`"` + header + `""ok"""`:                          {Text: header + `"ok"`},
+		header + `"ok"   `:                                {Text: header + `"ok"`},
+		header + `saw "ok" `:                              {Text: header + `saw "ok" `},
+		"2026-03-10 10:00:00.000\t" + `{"a":1,"log":"x"}`: {Text: `{"a":1,"log":"x"}`, Time: "2026-03-10T10:00:00"},
+		`"just a string"`:                                 {Text: `"just a string"`},
 		`Mar 10 10:00:00 node k0s[9]: time="2026-03-10 10:00:00" level=info msg="` + ok + `" component=etcd stream=stderr`: {Text: ok, Source: "node etcd", Time: "2026-03-10T10:00:00"},
 		"0.log:" + cri + "stdout F " + ok:                    {ok, "0.log", "stdout", "2026-03-10T09:00:00Z"},
 		"orders  | " + zapLine:                               {Text: zapLine, Source: "orders"},
@@ -99,6 +102,16 @@ func TestProseIsNoPrefix(t *testing.T) {
 	} {
 		check(t, read(t, prose+header+"ok", false), []got{{Text: prose + header + "ok"}})
 	}
+}
+
+func TestWordsThatRecurNameNoNamespace(t *testing.T) {
+	var origins []Origin
+	check(t, Read(strings.NewReader(strings.Repeat("e2e\tRun tests\t"+header+"ok\n", 2)), Options{Now: now}, func(line *Line) error {
+		check(t, string(line.Text), header+"ok")
+		origins = append(origins, *line.Origin)
+		return nil
+	}), nil)
+	check(t, origins, []Origin{{}, {}})
 }
 
 func TestWhatIsNotTidied(t *testing.T) {

@@ -224,6 +224,8 @@ func (p *prefix) source() (name []byte, origin func(name string) Origin) {
 	switch last := p.names[len(p.names)-1]; {
 	case endsInPID(last) || len(p.names) == 2 && p.labelled:
 		return p.join(' '), journalOrigin
+	case len(p.names) > 1 && !p.plausible(): // such as a CI job and its step
+		return p.join('/'), func(string) Origin { return Origin{} }
 	case len(p.names) > 1:
 		return p.join('/'), podOrigin
 	case bytes.Contains(last, []byte(".log")):

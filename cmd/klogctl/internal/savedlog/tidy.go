@@ -48,6 +48,18 @@ func withPlainSpaces(text []byte) []byte {
 	return text
 }
 
+// withoutPadding removes the blanks that a terminal has put after a message with no pairs, which would make its quotes part of it.
+func withoutPadding(text []byte) []byte {
+	if len(text) == 0 || !isBlank(text[len(text)-1]) || !startsKlog(text) {
+		return text
+	}
+	trimmed := bytes.TrimRight(text, " \t")
+	if _, body, _ := bytes.Cut(trimmed, []byte("] ")); scan.HasPrefix(body, `"`) && scan.QuotedEnd(body, 0) == len(body) {
+		return trimmed
+	}
+	return text
+}
+
 // openBlocks are the sources that are inside a `key=<` block. There an indented
 // line is part of a value, even if it is blank or looks like an entry.
 type openBlocks map[string]struct{}

@@ -108,6 +108,9 @@ func (u *unwrapper) unwrap(line *unwrapped) bool {
 		line.Text = trimGlogWarning(line.Text)
 		u.supervisor(line)
 	}
+	if line.Output == "" {
+		line.Text = withoutPadding(line.Text)
+	}
 	u.blocks.follow(line.Source, line.Text)
 	return true
 }
