@@ -41,13 +41,14 @@ func kustomize(t *testing.T, v version) string {
 	return dir
 }
 
-// applyBase applies a version's base under a user's overlay, which only replaces output.conf.
+// applyBase applies a version's base under a user's overlay, which replaces output.conf and the settings.
 func applyBase(t *testing.T, v version) {
 	t.Helper()
 	overlay := kustomize(t, v) + "/mine"
 	write(t, overlay+"/output.conf", read(t, "testdata/output.conf"))
 	write(t, overlay+"/kustomization.yaml", `{"namespace": "fluent-bit-klog", "resources": ["../base"],
-		"configMapGenerator": [{"name": "fluent-bit-config", "behavior": "merge", "files": ["output.conf"]}]}`)
+		"configMapGenerator": [{"name": "fluent-bit-config", "behavior": "merge", "files": ["output.conf"]},
+			{"name": "fluent-bit-settings", "behavior": "replace", "literals": ["KEEP_ORIGINAL=on"]}]}`)
 	run(t, "kubectl", "apply", "-k", overlay)
 }
 

@@ -88,6 +88,8 @@ spec:
                   fieldPath: metadata.namespace
           envFrom:
             - configMapRef:
+                name: fluent-bit-defaults
+            - configMapRef:
                 name: fluent-bit-settings
             # For SINK_USER and SINK_PASSWORD.
             - secretRef:

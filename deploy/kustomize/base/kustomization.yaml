@@ -17,6 +17,9 @@ configMapGenerator:
   - name: fluent-bit-settings
     literals:
       - KEEP_ORIGINAL=on
+  # fluent-bit-settings overrides these. They stand apart so that an overlay may replace it whole.
+  - name: fluent-bit-defaults
+    literals:
       - NAMES=default
       # Keeps equal lines apart, for an output with Generate_ID. Other overlays empty it.
       - OFFSET_KEY=offset
