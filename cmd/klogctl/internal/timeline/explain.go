@@ -87,6 +87,7 @@ func (l *loss) rootCause() *RootCause {
 		switch {
 		case !slices.ContainsFunc(l.servers[program], func(s *server) bool { return s.covers(l.from, l.at) }):
 			cause.Missing, cause.Fetch = append(cause.Missing, program.String()), append(cause.Fetch, l.fetchCommand(program))
+			cause.Advice += l.otherTimesOf(program)
 		case program == controlplane.APIServer && cause.Kind == Unknown && (!l.covered[program] || l.several && !l.hasItsAPIServersLog()):
 			cause.Summary += "; the log of the API server that it used may not be among them"
 			cause.Fetch = append(cause.Fetch, l.fetchCommand(program))
@@ -101,6 +102,23 @@ func (l *loss) rootCause() *RootCause {
 	}
 	cause.Summary += "."
 	return cause
+}
+
+// otherTimesOf is for one who gave the program's log, and is told that it is missing.
+func (l *loss) otherTimesOf(program controlplane.Program) string {
+	var nearest int64
+	for _, s := range l.servers[program] {
+		before, after := s.around(l.at)
+		for _, at := range []int64{before, after} {
+			if at != 0 && (nearest == 0 || max(at-l.at, l.at-at) < max(nearest-l.at, l.at-nearest)) {
+				nearest = at
+			}
+		}
+	}
+	if nearest == 0 {
+		return ""
+	}
+	return fmt.Sprintf(" The nearest line of %s is from %s UTC; if the logs are in local time, set -p time_zone.", program, timeOf(nearest).Format(time.DateTime))
 }
 
 // fetchCommand has nothing from a log in it but a time. The labels are kubeadm's and RKE2's.

@@ -137,6 +137,14 @@ func (l *loss) slowRequests(wanted func(*sample) bool) samples {
 	})
 }
 
+// readsFailed reports whether reads of leases failed too, which pass through no webhook.
+// The leader's last may just have had no time left.
+func (l *loss) readsFailed() bool {
+	return l.own.find(func(e *sample) bool { return isRead(e) && e.at <= l.at-briefly }) != nil ||
+		l.during(controlplane.HandlerTimeout).where(namesALease).find(isRead) != nil ||
+		l.slowRequests(func(s *sample) bool { return namesALease(s) && isRead(s) }) != nil
+}
+
 // arrived reports whether the leader's requests are known to have reached the control plane.
 func (l *loss) arrived() bool {
 	return l.own.find(func(e *sample) bool { return e.reply >= writeRetried }) != nil ||

@@ -52,7 +52,7 @@ func errorSample(o *observation, v *field.Values) sample {
 			return bytes.Contains(texts[0], []byte(phrase)) || bytes.Contains(texts[1], []byte(phrase))
 		})
 	}
-	s := sample{logLine: o.logLine, topic: topic{lease: o.lease, reply: replies[o.cause]}}
+	s := sample{logLine: o.logLine, topic: topic{lease: o.lease, reply: replies[o.cause], write: has("Failed to update")}}
 	switch {
 	case o.cause == "deadline_exceeded" && has("://"), o.cause == "tls" && has("handshake timeout"):
 		s.reply = timedOut
@@ -63,7 +63,7 @@ func errorSample(o *observation, v *field.Values) sample {
 	case s.reply == etcdFailed && has("database space exceeded"):
 		s.reply = etcdOutOfSpace
 	case o.cause == "client_rate_limiter" && has("error: context deadline exceeded"):
-		if s.reply = retried; has("Failed to update") {
+		if s.reply = retried; s.write {
 			s.reply = writeRetried
 		}
 	case o.cause == "" && has("denied the request", "denied request", "is forbidden"):

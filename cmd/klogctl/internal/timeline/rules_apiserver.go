@@ -130,8 +130,8 @@ func (l *loss) wasToldToRetry() *verdict {
 func (l *loss) webhookHung() *verdict {
 	calls := l.lasting(l.during(controlplane.WebhookTimeout))
 	writes := l.slowRequests(func(s *sample) bool { return s.lease == l.lease && s.write })
-	if calls == nil || writes == nil || l.lasting(l.during(controlplane.EtcdTimeout)) != nil ||
-		l.slowRequests(func(s *sample) bool { return namesALease(s) && !s.write }) != nil {
+	// Failed calls to etcd prove nothing here: a write goes on to etcd after the webhook has used up its time.
+	if calls == nil || writes == nil || l.readsFailed() {
 		return nil
 	}
 	return proven(fmt.Sprintf("Writes of the lease timed out, while a webhook did not answer for at least %s", seconds(calls.span())), calls[0], writes[0])

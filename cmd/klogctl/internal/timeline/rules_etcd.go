@@ -142,8 +142,9 @@ func (l *loss) etcdWasStalled() *verdict {
 	}
 	calls, told := l.lasting(l.during(controlplane.EtcdTimeout)), l.told(etcdTimedOut)
 	// A write also passes through webhooks. A read waits for nothing but etcd.
-	webhooks := l.during(controlplane.WebhookTimeout)
-	requests := l.slowRequests(func(s *sample) bool { return namesALease(s) && (!s.write || len(webhooks) == 0) })
+	notWebhooks := len(l.during(controlplane.WebhookTimeout)) == 0 && (len(l.own) == 0 || l.readsFailed() ||
+		len(l.signs[controlplane.EtcdTimeout].between(l.from, l.at+second))+len(l.during(controlplane.SlowRequest)) > 0)
+	requests := l.slowRequests(func(s *sample) bool { return namesALease(s) && (notWebhooks || isRead(s)) })
 	if calls == nil && requests == nil && told == nil {
 		return nil
 	}

@@ -16,7 +16,7 @@ const (
 	dialStart    = "logging.go:9] [core] grpc: addrConn.createTransport failed to connect to {"
 )
 
-// These are model-written, after the recordings and the programs' sources. One that starts with a quote is etcd's.
+// These are model-written, after the recordings and the programs' sources. One that starts with a quote is zap's.
 var wordings = map[string]string{
 	"attempt":   "leaderelection.go:9] attempting to acquire leader lease kube-system/kube-scheduler...",
 	"won":       "leaderelection.go:9] successfully acquired lease kube-system/kube-scheduler",
@@ -29,6 +29,7 @@ var wordings = map[string]string{
 	"etcd":      getFailed + "etcdserver: request timed out",
 	"expired":   getFailed + "x509: certificate has expired",
 	"lost":      "leaderelection.go:9] failed to renew lease kube-system/kube-scheduler: context deadline exceeded",
+	"unwritten": `leaderelection.go:9] Failed to update lock: Put "https://api` + schedulerURL + `?timeout=5s": context deadline exceeded`,
 	"rewritten": "leaderelection.go:9] Failed to update lock: client rate limiter Wait returned an error: context deadline exceeded",
 	"reread":    getFailed + "client rate limiter Wait returned an error: context deadline exceeded",
 	"work":      "other.go:9] Syncing",
@@ -53,6 +54,7 @@ var wordings = map[string]string{
 	"busy":        `httplog.go:9] "HTTP" verb="LIST" URI="/api/v1/pods" resp=429`,
 	"webhook":     "dispatcher.go:9] Failed calling webhook, failing closed policy: context deadline exceeded",
 
+	"call":     `"retrying of unary invoker failed","error":"rpc error: code = DeadlineExceeded desc = context deadline exceeded"`,
 	"ready":    `"ready to serve client requests"`,
 	"sync":     `"slow fdatasync","took":"1.5s"`,
 	"hang":     `"slow fdatasync","took":"1m0s"`,
@@ -109,7 +111,10 @@ func TestRules(t *testing.T) {
 		}
 	}
 	f("a policy", Access, "1 won, 100-108/2 denied, 110 lost")
-	f("a webhook that hangs", Access, timesOut, "0 start, 105 webhook, 105 write, 110 webhook, 110 write")
+	f("a webhook that hangs", Access, "1 won, 105 unwritten, 110 unwritten, 110 lost", "0 start, 105 webhook, 105 write, 110 webhook, 110 write")
+	f("the same, leaving etcd no time", Access, "1 won, 105 unwritten, 110 timeout, 110 lost", "0 start, 105 webhook, 105 write, 105 call, 110 webhook, 110 write, 110 call")
+	f("the same with its lines left out", Unknown, "1 won, 105 unwritten, 110 unwritten, 110 lost", "0 start, 105 write, 110 write")
+	f("writes, then a read", EtcdStalled, "1 won, 105 unwritten, 110 timeout, 110 lost", "0 start, 105 write, 110 read")
 	f("a webhook that hangs while etcd does", EtcdStalled, timesOut, "0 start, 105 webhook, 105 write, 106 read, 110 webhook, 110 write, 111 read")
 	f("roles that are not loaded yet", APIServerDown, "1 won, 100 refused, 102-108/1 forbidden, 110 lost", "101 start")
 	f("the same with no API server's log", Unknown, "1 won, 100 refused, 102-108/1 forbidden, 110 lost")
@@ -162,6 +167,7 @@ func TestRules(t *testing.T) {
 	f("another API's timeouts", Client, timesOut, keeps, "0 start, 1-200/2 metrics")
 
 	f("a standby wins with no error", Client, timesOut, serves, "2 attempt, 116 won")
+	f("its errors may have been left out", EtcdSlowDisk, timesOut, failsToo, serves, "2 attempt, 116 won", "100-112/1.5 sync")
 	f("it had errors too", Unknown, timesOut, serves, "2 attempt, 106 timeout, 116 won")
 	f("a witness that may be dead", Unknown, timesOut, "1 managerWon")
 	f("late timeouts of one client", Unknown, timesOut, "0 start, 125 read")
@@ -180,6 +186,12 @@ func TestRules(t *testing.T) {
 
 	f("a pause, in a log that begins with it", Client, "110 lost", "2 attempt, 95 won")
 	f("errors, in a log that begins with them", Unknown, "105 timeout, 110 timeout, 110 lost", "2 attempt, 60 won")
+}
+
+func TestALogOfAnotherTimeIsPointedOut(t *testing.T) {
+	cause := collect(t, play(t, "3601 won, 3705 timeout, 3710 lost"), play(t, "100-112/2 sync")).Timeline().Incidents[0].Cause
+	check(t, cause.Missing, []string{"kube-apiserver", "etcd"})
+	check(t, cause.Advice, advice[Unknown]+" The nearest line of etcd is from 2026-03-10 09:01:52 UTC; if the logs are in local time, set -p time_zone.")
 }
 
 func TestAStormTakesBoundedRoom(t *testing.T) {

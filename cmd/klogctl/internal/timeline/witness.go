@@ -83,7 +83,8 @@ func (l *loss) findWitness() *witness {
 			}
 		}
 	}
-	if watched {
+	// A search may have left out a standby's errors, so its silence does not outweigh two failures and an ill etcd.
+	if watched && (l.other == nil || l.slowSyncs() == nil && l.campaign() == nil) {
 		return l.quietSuccessor()
 	}
 	return nil
@@ -107,5 +108,7 @@ func (l *loss) quietSuccessor() *witness {
 	}
 	return nil
 }
+
+func isRead(s *sample) bool { return !s.write }
 
 func namesALease(s *sample) bool { return s.lease != "" && s.lease != nodeLease }
