@@ -31,13 +31,16 @@ type fault struct {
 	rootCause string
 }
 
+// eachRecording uses only the first Fluent Bit: a recording is long, and what is on trial is the queries.
 func eachRecording(t *testing.T, test func(*testing.T, fluentbit.Host, recording)) {
 	t.Helper()
+	hosts, err := fluentbit.Find()
+	must(t, err)
+	if len(hosts) == 0 {
+		t.Skip("SKIPPED: no Fluent Bit to send the recordings through")
+	}
 	for _, name := range []string{"1.29-etcd3.4", "1.34-etcd3.6"} {
-		t.Run(name, func(t *testing.T) {
-			r := readRecording(t, fluentbit.Repo(t, "test/incidents/"+name))
-			fluentbit.Each(t, func(t *testing.T, host fluentbit.Host) { test(t, host, r) })
-		})
+		t.Run(name, func(t *testing.T) { test(t, hosts[0], readRecording(t, fluentbit.Repo(t, "test/incidents/"+name))) })
 	}
 }
 
