@@ -44,7 +44,8 @@ func newJSONEncoder(out *bufio.Writer, config *option.Config) *jsonEncoder {
 
 // encode writes a line with its result, which may be nil.
 func (e *jsonEncoder) encode(line *savedlog.Line, result *pipeline.Result) (err error) {
-	object := append(e.object[:0], '{')
+	object := e.object[:0]
+	object = append(object, '{')
 	hasText := result == nil || !result.DropText
 	if hasText {
 		key := e.textKey
@@ -60,8 +61,9 @@ func (e *jsonEncoder) encode(line *savedlog.Line, result *pipeline.Result) (err 
 	if result != nil {
 		object = e.appendFields(object, &result.Fields, line.Text, hasText)
 	}
-	e.object = append(object, "}\n"...)
-	_, err = e.out.Write(e.object) // reports the writer's first error
+	object = append(object, "}\n"...)
+	e.object = object
+	_, err = e.out.Write(object) // reports the writer's first error
 	return err
 }
 

@@ -106,12 +106,12 @@ func everyMark(t *testing.T) string {
 	at := func(second time.Duration) time.Time { return monday.Add(second * time.Second) }
 	unseen, stopped, unknown := new(log), new(log), new(log)
 	unseen.win(at(170))
-	unseen.fail(at(175), timeout)
+	unseen.fail(at(175))
 	unseen.line("I", at(230), "still at work")
 	stopped.win(at(290))
 	stopped.line("I", at(320), "Requested to terminate, exiting")
-	unknown.fail(at(20), timeout)
-	unknown.fail(at(30), timeout)
+	unknown.fail(at(20))
+	unknown.fail(at(30))
 	return folder(t, map[string]*log{
 		"a.log": lostTerm(time.Second, at(0), at(40)), "b.log": lostTerm(time.Minute, at(90), at(210)),
 		"c.log": unseen, "d.log": stopped, "e.log": unknown,

@@ -66,7 +66,7 @@ func TestAMissingLogComesWithItsCommand(t *testing.T) {
 
 func TestErrorsOfAProcessInAnUnknownState(t *testing.T) {
 	l := new(log)
-	l.fail(monday, timeout)
+	l.fail(monday)
 	p := open(t, wide, folder(t, map[string]*log{"a.log": l}))
 	p.shows("#findings, #chart .caption", "1 error, deadline_exceeded")
 	p.click("#chart .pin")

@@ -30,8 +30,8 @@ func (l *log) campaign(at time.Time) {
 
 func (l *log) win(at time.Time) { l.line("I", at, "successfully acquired lease "+lease) }
 
-func (l *log) fail(at time.Time, reason string) {
-	l.line("E", at, "error retrieving resource lock "+lease+": "+reason)
+func (l *log) fail(at time.Time) {
+	l.line("E", at, "error retrieving resource lock "+lease+": "+timeout)
 }
 
 func (l *log) lose(at time.Time) {
@@ -43,7 +43,7 @@ func lostTerm(waited time.Duration, start, end time.Time) *log {
 	l := new(log)
 	l.campaign(start.Add(-waited))
 	l.win(start)
-	l.fail(end.Add(-5*time.Second), timeout)
+	l.fail(end.Add(-5*time.Second))
 	l.lose(end)
 	return l
 }
