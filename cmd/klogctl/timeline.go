@@ -107,6 +107,7 @@ func timelineEnricher(c console, filter *filterFlags) (*lineEnricher, error) {
 		return nil, err
 	}
 	settings := []option.Setting{{Name: "continuations", Value: "adjacent"}}
+	settings = append(settings, option.Setting{Name: "omit", Value: "control_plane_event"}) // the timeline has a wider table
 	if !slices.ContainsFunc(filter.settings, func(s option.Setting) bool { return strings.EqualFold(s.Name, "formats") }) {
 		settings = append(settings, option.Setting{Name: "formats", Value: "all"})
 	}

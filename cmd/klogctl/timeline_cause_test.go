@@ -67,11 +67,17 @@ func eachLoss(t *testing.T, folder, path string, visit func(where, truth string,
 
 func allRight(t *testing.T, folder, path string) {
 	t.Helper()
-	check(t, eachLoss(t, folder, path, func(where, truth string, got *rootCause) {
+	check(t, countRight(t, folder, path), losses[folder])
+}
+
+// countRight returns how many losses there are, and fails if any has less than its whole answer.
+func countRight(t *testing.T, folder, path string) int {
+	t.Helper()
+	return eachLoss(t, folder, path, func(where, truth string, got *rootCause) {
 		if got.Kind != truth || len(got.Missing) > 0 || len(got.Evidence) == 0 {
 			t.Errorf("%s: got %s with %d lines and %v missing, want %s", where, got.Kind, len(got.Evidence), got.Missing, truth)
 		}
-	}), losses[folder])
+	})
 }
 
 // noneWrong allows the kinds that say less than the truth.

@@ -118,7 +118,7 @@ func (l *loss) otherTimesOf(program controlplane.Program) string {
 	if nearest == 0 {
 		return ""
 	}
-	return fmt.Sprintf(" The nearest line of %s is from %s UTC; if the logs are in local time, set -p time_zone.", program, timeOf(nearest).Format(time.DateTime))
+	return fmt.Sprintf(" The nearest line of %s is from %s UTC; for logs in local time set -p time_zone, and for logs over a year old --now.", program, timeOf(nearest).Format(time.DateTime))
 }
 
 // fetchCommand has nothing from a log in it but a time. The labels are kubeadm's and RKE2's.

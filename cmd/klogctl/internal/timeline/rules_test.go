@@ -191,7 +191,7 @@ func TestRules(t *testing.T) {
 func TestALogOfAnotherTimeIsPointedOut(t *testing.T) {
 	cause := collect(t, play(t, "3601 won, 3705 timeout, 3710 lost"), play(t, "100-112/2 sync")).Timeline().Incidents[0].Cause
 	check(t, cause.Missing, []string{"kube-apiserver", "etcd"})
-	check(t, cause.Advice, advice[Unknown]+" The nearest line of etcd is from 2026-03-10 09:01:52 UTC; if the logs are in local time, set -p time_zone.")
+	check(t, cause.Advice, advice[Unknown]+" The nearest line of etcd is from 2026-03-10 09:01:52 UTC; for logs in local time set -p time_zone, and for logs over a year old --now.")
 }
 
 func TestAStormTakesBoundedRoom(t *testing.T) {
