@@ -43,7 +43,7 @@ func lostTerm(waited time.Duration, start, end time.Time) *log {
 	l := new(log)
 	l.campaign(start.Add(-waited))
 	l.win(start)
-	l.fail(end.Add(-5*time.Second))
+	l.fail(end.Add(-5 * time.Second))
 	l.lose(end)
 	return l
 }

@@ -63,7 +63,7 @@ func longFailure(t *testing.T) string {
 	l.line("I", monday.Add(2*time.Second), "at work")
 	l.line("I", monday.Add(3*time.Second), "at work")
 	for i := range 40 {
-		l.fail(monday.Add(time.Minute+time.Duration(i)*time.Second/4))
+		l.fail(monday.Add(time.Minute + time.Duration(i)*time.Second/4))
 	}
 	l.lose(monday.Add(time.Minute + 10*time.Second))
 	return folder(t, map[string]*log{"a.log": l})
