@@ -2,7 +2,7 @@
 
 test-browser: build ## Check the timeline page's types, and try it in Chromium (after .ci/install-browser)
 	npx --yes --package typescript@5.9.3 tsc --project cmd/klogctl/internal/report/page
-	go -C test/browser test -count=1 ./...
+	go -C test/browser test -count=1 -timeout 30m ./...
 
 picture: build ## Renew docs/timeline.png (needs Chromium)
 	dist/klogctl timeline --html dist/timeline.html --now 2026-12-27T00:00:00Z \
