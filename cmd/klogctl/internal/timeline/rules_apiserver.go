@@ -28,7 +28,7 @@ func (l *loss) apiServerWentDown() *verdict {
 		}
 		return nil
 	}
-	stop, start := l.stopBefore(failure.at+skew, longestDrain), l.nextStart(refusal != nil && l.witness == nil)
+	stop, start := l.stopBefore(failure.at+skew, longestDrain), l.nextStart(refusal != nil && l.witness == nil && (l.several || !l.apiServerRanThrough()))
 	if l.witness != nil && !l.several && l.apiServerRanThrough() {
 		return nil
 	}
@@ -103,28 +103,33 @@ func (l *loss) hasItsAPIServersLog() bool {
 }
 
 func (l *loss) wasThrottled() *verdict {
-	// A server whose caches wait for etcd rejects lists with the same status, so only this lease's requests count.
+	// A server whose caches wait for etcd rejects lists with the same status, so only this lease's requests are proof enough.
 	rejections := l.lasting(l.during(controlplane.Rejected).where(func(s *sample) bool { return s.lease == l.lease }))
 	own := l.own.where(replied(throttled))
 	if rejections == nil && l.trusted {
 		rejections = own
 	}
 	if rejections == nil {
-		return l.wasToldToRetry()
+		return l.wasCrowdedOut()
 	}
 	return proven(fmt.Sprintf("The API server was overloaded, and rejected %s for the lease", plural(rejections.lines(), "request")),
 		rejections[0], l.own.find(replied(throttled, writeRetried, retried)))
 }
 
-// wasToldToRetry finds the 429s that neither side logs at the default verbosity.
-// A server also sends them while it shuts down, and when etcd has tied up all its handlers.
-func (l *loss) wasToldToRetry() *verdict {
-	write := l.own.find(replied(writeRetried))
-	if write == nil || !l.trusted || l.own.find(func(e *sample) bool { return !e.isRetry() }) != nil ||
-		l.stopBefore(l.at, longestDrain) != nil || l.etcdWasStalled() != nil {
-		return nil
+// wasCrowdedOut is for when no line shows a 429 for the lease, as at the default verbosity.
+// A server also rejects requests while it shuts down, and when etcd has tied up all its handlers.
+func (l *loss) wasCrowdedOut() *verdict {
+	onlyRetries := l.trusted && len(l.own) > 0 && l.own.find(func(e *sample) bool { return !e.isRetry() }) == nil
+	others, write := l.lasting(l.during(controlplane.Rejected)), l.own.find(replied(writeRetried))
+	switch {
+	case l.stopBefore(l.at, longestDrain) != nil || l.etcdWasStalled() != nil:
+	case onlyRetries && write != nil:
+		return proven("The API server was overloaded: it told each write of the lease to try again, until the time for it ran out", write, others.earliest())
+	case others != nil && (onlyRetries || l.other != nil && l.witness == nil && l.thaw == nil && l.own.find(replied(refused, dropped, local)) == nil):
+		return proven(fmt.Sprintf("The API server was overloaded, and rejected %s while renewals failed", plural(others.lines(), "request")),
+			others[0], l.own.earliest(), l.other)
 	}
-	return proven("The API server was overloaded: it told each write of the lease to try again, until the time for it ran out", write)
+	return nil
 }
 
 func (l *loss) webhookHung() *verdict {

@@ -122,7 +122,8 @@ func (l *loss) etcdHadNoLeader() *verdict {
 	if lines == nil {
 		lines = server
 	}
-	if lines == nil || !l.couldBeEtcd() {
+	// An election that began after the loss is as likely the work of whatever caused that.
+	if lines == nil || lines[0].first > l.at || !l.couldBeEtcd() {
 		return nil
 	}
 	summary := "etcd had no leader from " + clock(lines[0].first)

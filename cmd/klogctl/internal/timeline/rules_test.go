@@ -125,6 +125,7 @@ func TestRules(t *testing.T) {
 	f("the same without its log", Unknown, isRefused, keeps, serves, "3 start")
 	f("refusals alone", Unknown, isRefused)
 	f("a firewall, and a restart later", Client, isRefused, keeps, "0 start, 150 stop, 160 start")
+	f("the same with no witness", Unknown, isRefused, "0 start, 130 serve, 400 start")
 	f("a restart that was over", Unknown, timesOut, "0 start, 50 stop, 60 start")
 	f("a probe restarts it for etcd's fault", EtcdStalled, timesOut, waitsInAPI+", 111 stop, 114 start")
 	f("a probe kills a frozen one", Unknown, timesOut, failsToo, "0 start, 190 start")
@@ -151,6 +152,7 @@ func TestRules(t *testing.T) {
 	f("a slow member that serves this leader only", EtcdSlowDisk, timesOut, keeps, waitsInAPI, "0-200/1.5 sync")
 	f("a slow member, and a bad certificate", Unknown, "1 won, 100-108/2 expired, 110 lost", "0-200/1.5 sync")
 	f("a lone member campaigns, and the API server freezes", APIServerStalled, timesOut, thaws, "0-200/2 campaign")
+	f("an election after the loss", EtcdStalled, timesOut, waitsInAPI+", 112-116/1 told")
 	f("one election", EtcdStalled, timesOut, waitsInAPI, "101 campaign")
 
 	f("rejections in the leader's log", APIServerOverloaded, "1 won, 100-108/2 throttled, 110 lost")
@@ -160,6 +162,8 @@ func TestRules(t *testing.T) {
 	f("the same during a shutdown", APIServerDown, "1 won, 105 rewritten, 110 rewritten, 110 lost", "0 start, 99 stop")
 	f("reads that are sent again", Unknown, "1 won, 105 reread, 110 reread, 110 lost", serves, keeps)
 	f("a write that had no time left", Client, "1 won, 110 rewritten, 110 lost", serves, keeps)
+	f("others rejected, and reads sent again", APIServerOverloaded, "1 won, 105 reread, 110 reread, 110 lost", keeps, "0 start, 100-110/1 busy")
+	f("others rejected, and every leader fails", APIServerOverloaded, timesOut, failsToo, "0 start, 100-110/1 busy")
 	f("rejected lists", Unknown, timesOut, "0 start, 100-110/1 busy")
 
 	f("etcd's own word", EtcdStalled, "1 won, 107 etcd, 110 lost")

@@ -160,7 +160,7 @@ func (s *server) ranThrough(from, to int64) bool {
 
 // wasStopping reports whether the server had begun to shut down shortly before the time, and not started since.
 func (s *server) wasStopping(at int64) bool {
-	stop := s.stops.between(at-3*skew, at+second).latest()
+	stop := s.stops.between(at-2*skew, at+second).latest()
 	return stop != nil && len(s.starts.between(stop.at, at+second)) == 0
 }
 

@@ -94,9 +94,10 @@ func (s *series) add(line *sample) {
 func (s *sample) absorb(other *sample) {
 	count, first, last := s.count+other.count, min(s.first, other.first), max(s.last, other.last)
 	if other.took > s.took {
-		text := append(s.text[:0], other.text...)
+		room := s.text[:0]
 		*s = *other
-		s.text = text
+		s.text = room
+		s.text = append(s.text, other.text...)
 	}
 	s.count, s.first, s.last = count, first, last
 }
