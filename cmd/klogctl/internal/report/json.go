@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"reflect"
+	"strings"
 
 	"github.com/fluentbitklog/fluent-bit-klog/cmd/klogctl/internal/timeline"
 )
@@ -14,19 +15,23 @@ import (
 // JSON writes the timeline as one indented object. An Encoder alone would hold
 // all of the text twice, which for 10,000 terms is over 100 MB.
 func JSON(out io.Writer, t *timeline.Timeline) error {
-	w := jsonWriter{Writer: bufio.NewWriter(out)}
+	w := jsonWriter{out: bufio.NewWriter(out)}
 	w.encoder = json.NewEncoder(&w.encoded)
 	w.encoder.SetEscapeHTML(false)
 	w.value(reflect.ValueOf(t), "")
-	w.WriteString("\n")
-	return errors.Join(w.err, w.Flush())
+	w.write("\n")
+	return errors.Join(w.err, w.out.Flush())
 }
 
 type jsonWriter struct {
-	*bufio.Writer
+	out     *bufio.Writer
 	encoder *json.Encoder
 	encoded bytes.Buffer
 	err     error
+}
+
+func (w *jsonWriter) write(text string) {
+	_, _ = w.out.WriteString(text) // Flush reports the error
 }
 
 // value writes the timeline, its leases and their lists piece by piece.
@@ -37,24 +42,24 @@ func (w *jsonWriter) value(v reflect.Value, indent string) {
 		opening := "{"
 		for field, value := range v.Elem().Fields() {
 			if key := field.Tag.Get("json"); key != "-" {
-				w.WriteString(opening + inner + `"` + key + `": `)
+				w.write(opening + inner + `"` + key + `": `)
 				w.value(value, indent+step)
 				opening = ","
 			}
 		}
-		w.WriteString("\n" + indent + "}")
+		w.write("\n" + indent + "}")
 	case v.Kind() == reflect.Slice && v.Len() > 0:
 		opening := "["
 		for i := range v.Len() {
-			w.WriteString(opening + inner)
+			w.write(opening + inner)
 			w.value(v.Index(i), indent+step)
 			opening = ","
 		}
-		w.WriteString("\n" + indent + "]")
+		w.write("\n" + indent + "]")
 	default:
 		w.encoded.Reset()
 		w.encoder.SetIndent(indent, step)
 		w.err = errors.Join(w.err, w.encoder.Encode(v.Interface()))
-		w.Write(bytes.TrimSuffix(w.encoded.Bytes(), []byte("\n")))
+		w.write(strings.TrimSuffix(w.encoded.String(), "\n"))
 	}
 }
