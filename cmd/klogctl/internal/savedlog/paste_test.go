@@ -114,6 +114,24 @@ func TestWordsThatRecurNameNoNamespace(t *testing.T) {
 	check(t, origins, []Origin{{}, {}})
 }
 
+func TestAPrefixIsNoPartOfZapsTime(t *testing.T) {
+	const columns, stamp = "\twarn\twal/wal.go:845\tslow fdatasync\t{\"took\": \"6s\"}", "2026-03-10T09:00:01.123456789Z"
+	const console = "2026-03-10T09:00:00.796538Z" + columns
+	for prefix, want := range map[string]got{
+		"":                     {},
+		"[pod/etcd-cp1/etcd] ": {Source: "etcd-cp1/etcd"},
+		"etcd-cp1 etcd ":       {Source: "etcd-cp1/etcd"},
+		"etcd[9]: ":            {Source: "etcd[9]"},
+		"etcd.log:":            {Source: "etcd.log"},
+		"> ":                   {},
+		stamp + " ":            {Time: stamp},
+	} {
+		want.Text = console
+		check(t, read(t, prefix+console, false), []got{want})
+	}
+	check(t, read(t, "Mar 10 09:00:00"+columns, false), []got{{Text: "Mar 10 09:00:00" + columns}})
+}
+
 func TestWhatIsNotTidied(t *testing.T) {
 	const untidy = "> \x1b[31m" + header + "a\rb\u00a0"
 	for name, c := range map[string]struct {

@@ -64,8 +64,23 @@ func (u *unwrapper) startsEntry(text []byte) bool {
 	if startsKlog(text) {
 		return true
 	}
-	_, ok := u.parser.Parse(text)
-	return ok
+	entry, ok := u.parser.Parse(text)
+	return ok && (entry.Format != parser.Zap || hasTime(entry) || !u.timeFollowsPrefix(text))
+}
+
+func hasTime(entry *parser.Entry) bool { return entry.HasClock() || !entry.Time.IsZero() }
+
+// timeFollowsPrefix finds a line of zap's console behind a prefix, which the parser takes for part of an unreadable time.
+func (u *unwrapper) timeFollowsPrefix(text []byte) bool {
+	for i := range bytes.IndexByte(text, '\t') {
+		if text[i] != ' ' && text[i] != ':' {
+			continue
+		}
+		if entry, ok := u.parser.Parse(text[i+1:]); ok && hasTime(entry) {
+			return true
+		}
+	}
+	return false
 }
 
 const (
