@@ -47,8 +47,8 @@ func findRotatedLog(link string, after time.Time) rotatedLog {
 func (log rotatedLog) replay(to *pipeline.Pipeline) (elects bool, err error) {
 	var keys pipeline.SavedLine
 	record := pipeline.Record{Tag: []byte(tailTag(log.link)), Keys: &keys}
-	for _, path := range log.files {
-		replayLine := func(line *savedlog.Line) error {
+	replayFile := func(text io.Reader) error {
+		return savedlog.Read(text, savedlog.Options{Now: time.Now}, func(line *savedlog.Line) error {
 			if !line.Time.After(log.after) {
 				return nil
 			}
@@ -58,10 +58,10 @@ func (log rotatedLog) replay(to *pipeline.Pipeline) (elects bool, err error) {
 				elects = elects || result.Fields.Has.Has(field.State) || result.Fields.Has.Has(field.Event)
 			}
 			return nil
-		}
-		if err := logfiles.OnDisk(path).Read(func(text io.Reader) error {
-			return savedlog.Read(text, savedlog.Options{Now: time.Now}, replayLine)
-		}); err != nil {
+		})
+	}
+	for _, path := range log.files {
+		if err := logfiles.OnDisk(path).Read(replayFile); err != nil {
 			return false, fmt.Errorf("%s: %w", path, err)
 		}
 	}
