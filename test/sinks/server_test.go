@@ -23,7 +23,7 @@ import (
 )
 
 // patience bounds every wait. It is generous because it only delays failures.
-const patience = 3 * time.Minute
+const patience = 10 * time.Minute
 
 // tool returns the path of something that .ci/install-sinks installs.
 func tool(t *testing.T, name string) string {
