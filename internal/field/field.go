@@ -131,6 +131,7 @@ func (s Set) Len() int { return bits.OnesCount64(uint64(s)) }
 
 // All yields the fields of s in order.
 func (s Set) All(yield func(ID) bool) {
-	for ; s != 0 && yield(ID(bits.TrailingZeros64(uint64(s)))); s &= s - 1 {
+	for s != 0 && yield(ID(bits.TrailingZeros64(uint64(s)))) {
+		s &= s - 1
 	}
 }

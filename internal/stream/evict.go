@@ -31,8 +31,9 @@ func rankOf(p *Process) rank {
 // trim evicts down to the limits, and spares current, which may be nil.
 func (c *cache) trim(current *Process) {
 	c.mustTrim = false
-	if current != nil && !isNode(current.namespace) {
-		for t := current.tenant; t.bytes*parts > c.maxBytes && c.evict(t.leastWanted(current), resourceState); {
+	for current != nil && !isNode(current.namespace) && current.tenant.bytes*parts > c.maxBytes {
+		if !c.evict(current.tenant.leastWanted(current), resourceState) {
+			break
 		}
 	}
 	for c.bytes > c.maxBytes {

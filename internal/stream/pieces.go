@@ -6,9 +6,10 @@ import (
 )
 
 const (
-	// maxJoinedBytes is the most that the parser reads. Of a longer line HeadBytes are kept, for its header.
+	// maxJoinedBytes is the most that the parser reads.
 	maxJoinedBytes = 4 << 20
-	HeadBytes      = 1024
+	// HeadBytes are kept of a longer line, for its header.
+	HeadBytes = 1024
 	// maxPieceDelay is when Fluent Bit's own parser gives up on a line. A killed container leaves one open.
 	maxPieceDelay = 4 * time.Second
 	maxKeptJoined = 64 << 10

@@ -36,11 +36,7 @@ func Restore(data []byte) (*Restored, error) {
 		return nil, err
 	}
 	end := decoder.InputOffset()
-	for {
-		var changes Saved
-		if decoder.Decode(&changes) != nil || r.apply(&changes) != nil {
-			break
-		}
+	for r.readChanges(decoder) {
 		end = decoder.InputOffset()
 	}
 	return &Restored{
@@ -76,6 +72,12 @@ func (r *replay) readWhole(decoder *json.Decoder) error {
 		return errors.New("a stream has no process, or is listed twice")
 	}
 	return nil
+}
+
+// readChanges reports false at the file's end, or at a damaged line.
+func (r *replay) readChanges(decoder *json.Decoder) bool {
+	var changes Saved
+	return decoder.Decode(&changes) == nil && r.apply(&changes) == nil
 }
 
 func (r *replay) apply(line *Saved) error {

@@ -15,10 +15,10 @@ func podTag(namespace, pod string) string {
 
 func winText(lease string) string { return "successfully acquired lease " + lease }
 
-func (h *harness) expectOneWarningOf(namespace string) {
+func (h *harness) expectOneWarningOfNoisy() {
 	h.t.Helper()
-	if len(h.warnings) != 1 || !strings.Contains(h.warnings[0], `"`+namespace+`"`) {
-		h.t.Errorf("the warnings are %q, want one of %s", h.warnings, namespace)
+	if len(h.warnings) != 1 || !strings.Contains(h.warnings[0], `"noisy"`) {
+		h.t.Errorf("the warnings are %q, want one of noisy", h.warnings)
 	}
 }
 
@@ -56,7 +56,7 @@ func TestANamespaceHasItsOwnSeries(t *testing.T) {
 	if h.metric("over_budget_total noisy series") < 1 {
 		t.Error("no metric names the namespace")
 	}
-	h.expectOneWarningOf("noisy")
+	h.expectOneWarningOfNoisy()
 
 	for i := range 100 {
 		h.tag = podTag(fmt.Sprint("n", i), "c")
@@ -96,7 +96,7 @@ func TestAFloodEvictsOnlyItsOwnNamespace(t *testing.T) {
 		if h.metric("over_budget_total noisy "+resource) < 1 {
 			t.Errorf("%s: no metric names the namespace", resource)
 		}
-		h.expectOneWarningOf("noisy")
+		h.expectOneWarningOfNoisy()
 		h.exit()
 
 		h = open(t, option)
@@ -134,5 +134,5 @@ func TestOpenBlocksAreChargedToTheirNamespace(t *testing.T) {
 	}
 	h.tag = podTag("quiet", "a")
 	h.lines(" >").expect(t, `{"klog_error":"x"}`)
-	h.expectOneWarningOf("noisy")
+	h.expectOneWarningOfNoisy()
 }

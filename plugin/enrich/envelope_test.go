@@ -117,7 +117,7 @@ func TestPiecesAreBoundedAndChargedToTheirNamespace(t *testing.T) {
 	if now := heapInUse(); now > before+9<<20 {
 		t.Errorf("%d bytes are buffered", now-before)
 	}
-	h.expectOneWarningOf("noisy")
+	h.expectOneWarningOfNoisy()
 	h.tag = podTag("kube-system", "a")
 	h.lines(cri("stderr", "F", "b")).expect(t, `{"message":"ab"}`)
 

@@ -153,13 +153,13 @@ func TestStateFileOfVersion1(t *testing.T) {
 }
 
 // openCopy starts from the contents of a state file, as after a kill.
-func openCopy(t *testing.T, data []byte, options ...string) *harness {
+func openCopy(t *testing.T, data []byte) *harness {
 	t.Helper()
 	path, option := stateFile(t)
 	if err := os.WriteFile(path, data, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	return open(t, append(options, option)...)
+	return open(t, option)
 }
 
 // awaitFile returns a file's contents once they include text. The filter waits only for a quick disk.

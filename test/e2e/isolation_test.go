@@ -43,11 +43,11 @@ func TestAPodCannotUseUpOtherNamespacesSeries(t *testing.T) {
 			`leader_losses_total{name="klog.0",pod_namespace="ops",lease="ops/demo",cause="etcd_timeout"}`: 1,
 			lastLoss: timestamp(60),
 		})
-		all, _ := got.sum("over_budget_total")
-		if noisy, _ := got.sum("over_budget_total", `pod_namespace="noisy"`); noisy == 0 || noisy != all {
+		all := got.sum("over_budget_total")
+		if noisy := got.sum("over_budget_total", `pod_namespace="noisy"`); noisy == 0 || noisy != all {
 			t.Errorf("over_budget_total is %v, and %v for the noisy namespace", all, noisy)
 		}
-		if attempts, _ := got.sum("leader_transitions_total", `pod_namespace="noisy"`); attempts != 300 {
+		if attempts := got.sum("leader_transitions_total", `pod_namespace="noisy"`); attempts != 300 {
 			t.Errorf("%v of the noisy namespace's 300 transitions are counted", attempts)
 		}
 		if warnings := r.logged("noisy"); warnings != 1 {
@@ -71,8 +71,8 @@ func TestAPodCannotForgeTheControlPlanesLosses(t *testing.T) {
 			isLeader: 1, isLost: 0, lastAcquired: timestamp(1),
 		})
 		for _, family := range []string{"leader_losses_total", "leader_last_loss_timestamp_seconds"} {
-			all, _ := got.sum(family)
-			if noisy, _ := got.sum(family, `pod_namespace="noisy"`); noisy != all {
+			all := got.sum(family)
+			if noisy := got.sum(family, `pod_namespace="noisy"`); noisy != all {
 				t.Errorf("%s is %v outside the impostor's namespace", family, all-noisy)
 			}
 		}

@@ -37,14 +37,14 @@ func canonical(name string) string {
 
 func (s series) get(name string) float64 { return s[canonical(name)] }
 
-// sum adds up a family's series that have all of some labels, and counts them.
-func (s series) sum(family string, labels ...string) (total float64, count int) {
+// sum adds up a family's series that have all of some labels.
+func (s series) sum(family string, labels ...string) (total float64) {
 	for name, value := range s {
 		if strings.HasPrefix(name, family+"{") && !slices.ContainsFunc(labels, func(l string) bool { return !strings.Contains(name, l) }) {
-			total, count = total+value, count+1
+			total += value
 		}
 	}
-	return total, count
+	return total
 }
 
 var (
