@@ -79,6 +79,7 @@ func TestRestarts(t *testing.T) {
 			{40, stopLine, "stopped event=stopped from=leader tenure=3s"},
 		}},
 		{"nor a flag", RenewalFailing, []scene{{37, flagLine, "unknown"}, {38, ordinaryLine, "unknown"}}},
+		{"nor an older controller-runtime's first line", RenewalFailing, []scene{{37, `I "Metrics server is starting to listen" addr=":8080"`, "unknown"}}},
 		{"nor the deadline's flag", RenewalFailing, []scene{{37, deadlineFlag, "renewal_failing"}, {99, ordinaryLine, "unknown"}}},
 		{"nor what follows a quick restart", RenewalFailing, []scene{
 			{5, "I Generated self-signed cert in-memory", "renewal_failing"},

@@ -23,7 +23,15 @@ var startupLines = indexOf([]wording{
 	{text: "Using service-serving-cert provided certificates"},
 	{text: "Using insecure, self-signed certificates"},
 	{text: "Creating API client<_>"},
+	{text: "Setting GA feature gate <_>"},
+	{text: "Setting deprecated feature gate <_>"},
+	// controller-runtime and operator-sdk
 	{text: "Starting metrics server", named: true},
+	{text: "Metrics server is starting to listen", named: true},
+	{text: "metrics server is starting to listen", named: true},
+	{text: "Registering a mutating webhook", named: true},
+	{text: "Registering a validating webhook", named: true},
+	{text: "Operator Version: <_>"},
 })
 
 // suspectRestart takes a line that only a starting program prints. The silence
