@@ -24,7 +24,9 @@ func (u *unsaved) forget(p *Process) {
 }
 
 // HasChanges reports whether there is anything new to save.
-func (t *Table) HasChanges() bool { return len(t.unsaved.processes)+len(t.unsaved.forgotten) > 0 }
+func (t *Table) HasChanges() bool {
+	return len(t.unsaved.processes)+len(t.unsaved.forgotten)+len(t.leases.unsaved) > 0
+}
 
 // Changes is one chunk's line of the state file.
 type Changes struct {

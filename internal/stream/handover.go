@@ -73,6 +73,11 @@ func (t *Table) Resume(file *Restored, handover *Handover, owner Owner) {
 	}
 	t.leases.restoreTimestamps(append(timestamps, handover.timestamps[owner.Instance]...))
 	delete(handover.timestamps, owner.Instance)
+	for p := range t.cache.all() {
+		if p.stream.hasOldKey {
+			t.leases.recallTerms(p)
+		}
+	}
 }
 
 // takeOver takes a stream from the Handover, and returns nil if it is not there.

@@ -79,6 +79,8 @@ func (t *Table) observed(p *Process, at int64, dating Dating, changed bool) *ele
 	}
 	if t.status.Changed {
 		t.leases.transition(p, &t.status, at)
+	} else if t.status.Uncounted {
+		t.leases.uncounted(p, &t.status, at)
 	}
 	t.leases.spoke(p)
 	return &t.status

@@ -68,20 +68,22 @@ func (m *leaseMetrics) transition(p *Process, status *election.Status, at int64)
 	l.transitions[status.State].Inc()
 	switch {
 	case status.State == election.Lost:
-		cause := status.Cause
-		if l.losses[cause] == nil {
-			cause = ""
-		}
-		l.losses[cause].Inc()
-		m.sawLoss(l, cmp.Or(string(cause), unknownLabel), at)
-	case status.State == election.Leader && status.From != election.RenewalFailing || status.Event == election.EventAcquired:
+		l.losses[l.knownCause(status.Cause)].Inc()
+		m.sawLoss(l, status.Cause, at)
+	case status.Event == election.EventAcquired:
 		m.sawWin(l, at)
 	default:
 		return
 	}
-	if !l.isUnsaved {
-		l.isUnsaved, m.unsaved = true, append(m.unsaved, l)
+	m.noteUnsaved(l)
+}
+
+// knownCause returns "" for a cause that no loss can have.
+func (l *leaseSeries) knownCause(cause election.Cause) election.Cause {
+	if l.losses[cause] == nil {
+		return ""
 	}
+	return cause
 }
 
 // lease returns a lease's metrics. They all start at 0 when it is first seen,

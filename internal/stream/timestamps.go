@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/fluentbitklog/fluent-bit-klog/parser/election"
 	"github.com/fluentbitklog/fluent-bit-klog/plugin/metrics"
@@ -29,11 +30,62 @@ func (m *leaseMetrics) sawWin(l *leaseSeries, at int64) {
 	m.raise(&l.lastWin, at)
 }
 
-func (m *leaseMetrics) sawLoss(l *leaseSeries, cause string, at int64) {
-	if l.lastLosses[cause] == nil {
-		l.lastLosses[cause] = &timestamp{series: m.budget.set.New(lastLossFamily, l.lease, cause, l.namespace)}
+func (m *leaseMetrics) sawLoss(l *leaseSeries, cause election.Cause, at int64) {
+	label := cmp.Or(string(l.knownCause(cause)), unknownLabel)
+	if l.lastLosses[label] == nil {
+		l.lastLosses[label] = &timestamp{series: m.budget.set.New(lastLossFamily, l.lease, label, l.namespace)}
 	}
-	m.raise(l.lastLosses[cause], at)
+	m.raise(l.lastLosses[label], at)
+}
+
+func (m *leaseMetrics) noteUnsaved(l *leaseSeries) {
+	if !l.isUnsaved {
+		l.isUnsaved, m.unsaved = true, append(m.unsaved, l)
+	}
+}
+
+// sameEventLimit is how far apart the lines of one win or one loss are logged.
+const sameEventLimit = int64(5 * time.Second / time.Microsecond)
+
+// recallWin is sawWin for a win that the gauge may have had already, from another of its lines.
+func (m *leaseMetrics) recallWin(l *leaseSeries, at int64) {
+	if at > l.lastWin.at+sameEventLimit {
+		m.sawWin(l, at)
+		m.noteUnsaved(l)
+	}
+}
+
+// recallLoss is the same for a loss, which the gauges may have under another cause.
+func (m *leaseMetrics) recallLoss(l *leaseSeries, cause election.Cause, at int64) {
+	for _, loss := range l.lastLosses {
+		if max(at-loss.at, loss.at-at) <= sameEventLimit {
+			return
+		}
+	}
+	m.sawLoss(l, cause, at)
+	m.noteUnsaved(l)
+}
+
+// uncounted takes a win or a loss that is no transition, as in a file that is read late.
+func (m *leaseMetrics) uncounted(p *Process, status *election.Status, at int64) {
+	if l := m.lease(p.namespace, status.Lease); status.Event == election.EventLost {
+		m.recallLoss(l, status.Cause, at)
+	} else {
+		m.recallWin(l, at)
+	}
+}
+
+// recallTerms takes the wins and losses of a restored process, as a state file of version 1 has no others.
+func (m *leaseMetrics) recallTerms(p *Process) {
+	for term := range p.election.Terms {
+		l := m.lease(p.namespace, term.Lease)
+		if !term.AcquiredAt.IsZero() {
+			m.recallWin(l, term.AcquiredAt.UnixMicro())
+		}
+		if !term.LostAt.IsZero() {
+			m.recallLoss(l, term.Cause, term.LostAt.UnixMicro())
+		}
+	}
 }
 
 // savedLease is a lease's timestamps in the state file. They are kept apart from
@@ -85,8 +137,8 @@ func (m *leaseMetrics) restoreTimestamps(all []savedLease) {
 			m.sawWin(l, saved.AcquiredAt)
 		}
 		for cause, at := range saved.LostAt {
-			if known := l.lastLosses[cause]; (cause == unknownLabel || l.losses[election.Cause(cause)] != nil) && (known == nil || at > known.at) {
-				m.sawLoss(l, cause, at)
+			if known := l.lastLosses[cause]; known == nil || at > known.at {
+				m.sawLoss(l, election.Cause(cause), at)
 			}
 		}
 	}

@@ -54,6 +54,7 @@ func (p *Process) change(l *lease, m *message, s *step) Status {
 		from = before // the recovery is the only change
 	}
 	if l.State == from {
+		status.Uncounted = s.kind == acquired && l.AcquiredAt == s.now // the last term's end was not seen
 		return status
 	}
 	status.Changed, status.From = true, from

@@ -37,7 +37,7 @@ type lease struct {
 	RenewFailedAt  instant `json:"renew_failed_at,omitempty"`
 
 	Failures  failures `json:"failures,omitzero"`
-	Backdated failures `json:"backdated_failures,omitzero"` // see admitLate
+	Backdated failures `json:"backdated_failures,omitzero"` // see keepAside
 }
 
 // failures is the latest run of failed renewals. It outlives an inferred

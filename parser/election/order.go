@@ -6,6 +6,9 @@ import "time"
 // goroutines take the time before they take the log.
 const jitter = time.Second
 
+// sameLossLimit is how far apart the lines of one loss may be.
+const sameLossLimit = time.Minute
+
 // kindSet has a bit for each kind.
 type kindSet uint32
 
@@ -40,37 +43,62 @@ func (p *Process) isLate(l *lease, s *step) bool {
 
 // admitLate reports whether a late line counts after all. No attempt can have been
 // logged inside the latest term, nor an end inside one that still runs, so such a
-// line shows that the clock was set back. Errors that are dated there may be a
-// blip read late, and are kept aside until such an end claims them.
+// line shows that the clock was set back.
 func (l *lease) admitLate(s *step) bool {
 	start, changedAt := l.termStart(), l.changedAt()
 	if start == 0 || s.now <= start || s.now == changedAt {
 		return false
 	}
-	if s.kind == attempt || !l.State.Leading() {
-		return s.kind == attempt
-	}
 	far := s.now.before(jitter, changedAt)
 	switch {
+	case s.kind == attempt:
+		return true
+	case !l.State.Leading():
+		if s.kind.endsTerm() && s.now.before(sameLossLimit, changedAt) {
+			// A second end: the win was an earlier term's, and the lines between are a file read late.
+			l.AcquiredAt, l.LeadingAt = 0, 0
+		}
+		return false
 	case s.kind.endsTerm():
 		if far {
-			l.Failures, l.Backdated = l.Backdated, failures{}
+			l.claimBackdated(s)
 		}
 		return true
-	case s.kind != lockError && s.kind != fastPathError || s.cause == causeCanceled:
-		return false
-	case !far:
-		return s.now > l.Failures.Last
 	}
-	if !s.now.within(s.window, l.Backdated.Last) {
-		l.Backdated = failures{First: s.now}
+	return s.isFailure() && !far && s.now > l.Failures.Last
+}
+
+// claimBackdated gives an end that follows a step of the clock the errors that led to it.
+func (l *lease) claimBackdated(s *step) {
+	switch {
+	case l.Backdated.Last != 0:
+		l.Failures, l.Backdated = l.Backdated, failures{}
+	case !l.failuresCount(s):
+		l.Failures = failures{Last: s.now} // with no time at all, the silence would show a recovery
 	}
-	l.Backdated.add(s)
-	return false
+}
+
+// isFailure reports whether s is a request that failed, other than by a shutdown.
+func (s *step) isFailure() bool {
+	return (s.kind == lockError || s.kind == fastPathError) && s.cause != causeCanceled
+}
+
+// keepAside follows the errors among late lines, for the end of their term to claim.
+func (l *lease) keepAside(s *step) {
+	switch {
+	case s.isFailure():
+		if !s.now.within(s.window, l.Backdated.Last) {
+			l.Backdated = failures{First: s.now}
+		}
+		l.Backdated.add(s)
+	case s.kind.beginsAnew() || s.kind == renewed || s.cause == causeCanceled:
+		l.Backdated = failures{}
+	}
 }
 
 // reportLate gives a late line its own event beside the present state.
 func (p *Process) reportLate(l *lease, m *message, s *step) Status {
+	l.keepAside(s)
 	status := p.statusOf(l)
 	current := !s.now.before(correctionLimit, l.changedAt())
 	past := lease{}
@@ -81,8 +109,15 @@ func (p *Process) reportLate(l *lease, m *message, s *step) Status {
 	if current || s.kind != stoppedLeading && s.kind != programEnded {
 		status.Event = past.apply(s)
 	}
-	if status.Event == EventLost && l.State == Lost && current {
+	switch {
+	case status.Event != EventLost:
+		status.Uncounted = s.kind == acquired
+	case current && l.State == Lost:
 		status.Cause = l.Failures.Cause
+	case s.now.within(s.window, l.Backdated.Last):
+		status.Cause, status.Uncounted = l.Backdated.Cause, true
+	default: // with no errors before it, the elector's line may be a shutdown's
+		status.Uncounted = s.kind == programLost
 	}
 	status.Identity = string(m.captures[slotIdentity])
 	if start := l.termStart(); start != 0 && !s.now.before(jitter, start) {

@@ -20,9 +20,16 @@ func TestLateLines(t *testing.T) {
 		{"the end of an earlier term", Leader, []scene{
 			{-20, shutdownLine, ""},
 			{-15, unauthorizedLine, "leader event=error cause=unauthorized"},
-			{-10, lossLine, "leader event=lost"},
+			{-10, lossLine, "leader event=lost cause=unauthorized"},
 			{-10, "W leader election lost", "leader"},
 			{30, lossLine, "lost event=lost from=leader tenure=29s"},
+		}},
+		{"a file read after both its neighbours", Leader, []scene{
+			{9000, lossLine, ""},
+			{3000, errorLine, ""},
+			{3005, lossLine, "lost event=lost cause=etcd_timeout"},
+			{3006, attemptLine, "lost event=attempt"},
+			{3020, acquiredLine, "lost event=acquired"},
 		}},
 		{"an earlier run", Unknown, []scene{
 			{100, startLine, ""},
@@ -70,6 +77,14 @@ func TestClockSetBack(t *testing.T) {
 			{4800, errorLine, ""},
 			{4805, lossLine, "lost event=lost from=renewal_failing cause=etcd_timeout tenure=1h20m4s failing=5s"},
 			{4810, attemptLine, "candidate event=attempt from=lost"},
+		}},
+		{"a little, between the error and the loss", Leader, []scene{
+			{600, errorLine, ""},
+			{575, lossLine, "lost event=lost from=renewal_failing cause=etcd_timeout tenure=9m34s"},
+		}},
+		{"far, between the error and the loss", Leader, []scene{
+			{7200, errorLine, ""},
+			{3601, lossLine, "lost event=lost from=renewal_failing tenure=1h0m0s"},
 		}},
 		{"after a recovery", Leader, []scene{
 			{7200, errorLine, ""}, {7300, ordinaryLine, ""},

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"time"
 )
 
 // saved is a Process in JSON. Later releases must go on reading it.
@@ -37,6 +38,27 @@ func (p *Process) UnmarshalJSON(data []byte) error {
 	p.told = ProgramNamed(p.Told)
 	p.changed()
 	return nil
+}
+
+// Term is what a Process remembers of a lease's latest term. A time that it does not know is zero.
+type Term struct {
+	Lease              string
+	AcquiredAt, LostAt time.Time
+	Cause              Cause // of the loss
+}
+
+// Terms yields the latest term of each lease.
+func (p *Process) Terms(yield func(Term) bool) {
+	for i := range p.leases {
+		l := &p.leases[i]
+		term := Term{Lease: l.Full, AcquiredAt: l.AcquiredAt.time()}
+		if l.State == Lost {
+			term.LostAt, term.Cause = l.RenewFailedAt.time(), l.Failures.Cause
+		}
+		if !yield(term) {
+			return
+		}
+	}
 }
 
 // Size returns an upper bound of the length of MarshalJSON's result, which is

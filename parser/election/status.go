@@ -76,13 +76,14 @@ type Status struct {
 
 	// The rest is set on election entries only, but for Inferred.
 
-	Event    Event
-	Changed  bool  // this entry changed State
-	From     State // the state before, if Changed
-	Inferred bool  // this entry shows a recovery by its time, or a term whose start was not seen
-	Identity string
-	Holder   string // whoever the entry names as the lease's holder
-	Cause    Cause
+	Event     Event
+	Changed   bool  // this entry changed State
+	From      State // the state before, if Changed
+	Inferred  bool  // this entry shows a recovery by its time, or a term whose start was not seen
+	Uncounted bool  // this entry changes no State, but proves a win or a loss at its own time
+	Identity  string
+	Holder    string // whoever the entry names as the lease's holder
+	Cause     Cause
 
 	Wait    Elapsed // since the attempt, on the change from Candidate to Leader
 	Tenure  Elapsed // since the lease was acquired, on the change to Lost or Stopped
@@ -110,6 +111,13 @@ func (now instant) before(margin time.Duration, other instant) bool {
 }
 
 func (now instant) after(margin time.Duration, other instant) bool { return other.before(margin, now) }
+
+func (now instant) time() time.Time {
+	if now == 0 {
+		return time.Time{}
+	}
+	return time.UnixMicro(int64(now))
+}
 
 // second drops the fraction.
 func (now instant) second() instant { return now - now%instant(time.Second/time.Microsecond) }

@@ -108,3 +108,42 @@ func TestTimestampsOutliveTheProcessARestartAndAReload(t *testing.T) {
 	h.stop()
 	expectBoth(open(t))
 }
+
+func TestLinesReadLateReachTheTimestamps(t *testing.T) {
+	path, option := stateFile(t)
+	h := open(t, option)
+	h.lines(at(300, attemptText))
+	h.lines(at(1, acquireText), at(100, errorText), at(105, lossText), at(106, "leaderelection lost"))
+	h.lines(at(106, "leaderelection lost"))
+	h.lines(at(200, lossText)) // with no error before it, this may be a shutdown
+	for _, h := range []*harness{h, openCopy(t, awaitFile(t, path, "lost_at"))} {
+		h.expectMetric("leader_state ops/demo candidate", 1)
+		h.expectMetric("leader_last_acquired_timestamp_seconds ops/demo", float64(start.Unix()+1))
+		h.expectMetric("leader_last_loss_timestamp_seconds ops/demo etcd_timeout", float64(start.Unix()+105))
+		h.expectMetric("leader_last_loss_timestamp_seconds ops/demo unknown", -1)
+	}
+}
+
+func TestAWinAfterAnUnseenEndReachesTheTimestamp(t *testing.T) {
+	h := open(t)
+	h.lines(at(1, acquireText), at(900, acquireText))
+	h.expectMetric("leader_last_acquired_timestamp_seconds ops/demo", float64(start.Unix()+900))
+}
+
+func TestARenewalIsNoWin(t *testing.T) {
+	h := open(t)
+	h.lines(at(1, "successfully renewed lease ops/demo")).expect(t, isLeader)
+	h.expectMetric("leader_last_acquired_timestamp_seconds ops/demo", -1)
+}
+
+func TestTimestampsFromAStateFileOfVersion1(t *testing.T) {
+	h := openCopy(t, []byte(`{"version":1,"streams":[{"key":"kube.demo","pid":1,"processes":[
+		{"pid":1,"changed_at":1773133260000000,"seen_at":1773133260000000,"election":{"leases":[
+			{"name":"ops/held","state":"leader","acquired_at":1773133201000000},
+			{"name":"ops/lost","state":"lost","acquired_at":1773133202000000,"renew_failed_at":1773133260000000,"failures":{"cause":"network"}},
+			{"name":"ops/stopped","state":"stopped","renew_failed_at":1773133260000000}]}}]}]}`))
+	h.expectMetric("leader_last_acquired_timestamp_seconds ops/held", float64(start.Unix()+1))
+	h.expectMetric("leader_last_loss_timestamp_seconds ops/lost network", float64(start.Unix()+60))
+	h.expectMetric("leader_last_acquired_timestamp_seconds ops/stopped", -1)
+	h.expectMetric("leader_last_loss_timestamp_seconds ops/stopped unknown", -1)
+}

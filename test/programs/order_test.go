@@ -51,22 +51,16 @@ func (h *history) work() {
 	}
 }
 
-// run is one container. One that campaigns again after a loss is rotated once at
-// most: a part read after both its neighbours looks like a clock that was set back.
+// run is one container, which may campaign again after a loss.
 func (h *history) run(tag, lease string, rotates bool) {
 	campaignsAgain := h.IntN(2) == 0
-	switch {
-	case !rotates:
-		h.rotations = 0
-	case campaignsAgain:
-		h.rotations = 1
-	default:
+	if h.rotations = 0; rotates {
 		h.rotations = 5
 	}
 	named := func(text string) string { return strings.Replace(text, "ops/demo", lease, 1) }
 	h.files = append(h.files, file{tag: tag})
 	h.log(time.Minute, `"Starting" version="v1.34.3"`)
-	for {
+	for terms := 0; ; terms++ {
 		h.log(time.Second, named(attemptText))
 		if h.IntN(2) == 0 {
 			h.work()
@@ -84,6 +78,9 @@ func (h *history) run(tag, lease string, rotates bool) {
 		case 0: // killed
 			return
 		case 1: // killed while failing. Read before the win, an error alone would be a standby's.
+			if rotates && terms > 0 { // an earlier loss that is read after these errors is a clock set back
+				return
+			}
 			h.log(time.Second, named("successfully renewed lease ops/demo"))
 			h.log(time.Second, named("Failed to update lock optimistically: Unauthorized, falling back to slow path"))
 			return
@@ -107,6 +104,10 @@ func outcome(a *agent, h *history, except ...string) map[string]string {
 		if strings.HasPrefix(name, "leader_") && !slices.ContainsFunc(except, func(e string) bool { return strings.HasPrefix(name, e) }) {
 			got[name] = fmt.Sprint(value)
 		}
+		if labels := strings.Fields(name); labels[0] == "leader_last_loss_timestamp_seconds" {
+			latest := "latest loss of " + labels[1]
+			got[latest] = max(got[latest], fmt.Sprintf("%f", value))
+		}
 	}
 	for _, f := range h.files {
 		got[f.tag] = a.read(f.tag, lineAt(h.now.Add(time.Second), ordinaryText)).state
@@ -126,11 +127,12 @@ func TestFilesInAnyOrder(t *testing.T) {
 		shuffled := slices.Clone(h.files)
 		h.Shuffle(len(shuffled), func(i, j int) { shuffled[i], shuffled[j] = shuffled[j], shuffled[i] })
 		// Whole logs count the same in any order. Of a part that is read late, no change counts.
+		// Its errors pass for a standby's until the win is read, so a loss may lack its cause.
 		// After a restart, it changes nothing at all.
 		var lateParts []string
 		beforeRestart := shuffled
 		if rotates {
-			lateParts = append(slices.Clone(counters), "leader_last_loss", "leader_last_acquired", "leader_last_evidence_timestamp_seconds unknown")
+			lateParts = append(slices.Clone(counters), "leader_last_loss", "leader_last_evidence_timestamp_seconds unknown")
 			beforeRestart = h.files
 		}
 
