@@ -55,10 +55,11 @@ func (m *leaseMetrics) recallWin(l *leaseSeries, at int64) {
 	}
 }
 
-// recallLoss is the same for a loss, which the gauges may have under another cause.
+// recallLoss is the same for a loss, which the gauges may have had under another
+// cause. Lines that are read again may lack theirs, so one with none must be the latest.
 func (m *leaseMetrics) recallLoss(l *leaseSeries, cause election.Cause, at int64) {
 	for _, loss := range l.lastLosses {
-		if max(at-loss.at, loss.at-at) <= sameEventLimit {
+		if loss.at >= at-sameEventLimit && (cause == "" || loss.at <= at+sameEventLimit) {
 			return
 		}
 	}

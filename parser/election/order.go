@@ -53,6 +53,9 @@ func (l *lease) admitLate(s *step) bool {
 	switch {
 	case s.kind == attempt:
 		return true
+	case s.kind == acquired && s.now.after(sameWinLimit, start):
+		l.AcquiredAt, l.LeadingAt = s.now, 0 // the latest term began later than it seemed
+		return false
 	case !l.State.Leading():
 		if s.kind.endsTerm() && s.now.before(sameLossLimit, changedAt) {
 			// A second end: the win was an earlier term's, and the lines between are a file read late.

@@ -31,6 +31,12 @@ func TestLateLines(t *testing.T) {
 			{3006, attemptLine, "lost event=attempt"},
 			{3020, acquiredLine, "lost event=acquired"},
 		}},
+		{"the middle files in reverse", Leader, []scene{
+			{9000, errorLine, ""},
+			{5000, acquiredLine, "renewal_failing event=acquired"},
+			{3000, lossLine, "renewal_failing event=lost"},
+			{9005, lossLine, "lost event=lost from=renewal_failing cause=etcd_timeout tenure=1h6m45s failing=5s"},
+		}},
 		{"an earlier run", Unknown, []scene{
 			{100, startLine, ""},
 			{1, acquiredLine, "unknown event=acquired"},

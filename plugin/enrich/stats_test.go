@@ -114,7 +114,7 @@ func TestLinesReadLateReachTheTimestamps(t *testing.T) {
 	h := open(t, option)
 	h.lines(at(300, attemptText))
 	h.lines(at(1, acquireText), at(100, errorText), at(105, lossText), at(106, "leaderelection lost"))
-	h.lines(at(106, "leaderelection lost"))
+	h.lines(at(106, "leaderelection lost"), at(50, "leaderelection lost"))
 	h.lines(at(200, lossText)) // with no error before it, this may be a shutdown
 	for _, h := range []*harness{h, openCopy(t, awaitFile(t, path, "lost_at"))} {
 		h.expectMetric("leader_state ops/demo candidate", 1)
