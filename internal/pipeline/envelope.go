@@ -4,6 +4,7 @@ import (
 	"github.com/fluentbitklog/fluent-bit-klog/internal/envelope"
 	"github.com/fluentbitklog/fluent-bit-klog/internal/field"
 	"github.com/fluentbitklog/fluent-bit-klog/internal/stream"
+	"github.com/fluentbitklog/fluent-bit-klog/parser"
 )
 
 // unwrap takes the envelope off a record's text, if it has one. A record that has
@@ -45,18 +46,37 @@ func (p *Pipeline) examineWrapped(found *finding, isPartial bool) bool {
 
 // examinePiece gives a piece that cannot stand for its line that line's header, once that is all there.
 func (p *Pipeline) examinePiece(found *finding) bool {
-	entry, parsed := p.parser.Parse(found.Text[:min(len(found.Text), stream.HeadBytes)])
+	head := found.Text[:min(len(found.Text), stream.HeadBytes)]
+	entry, parsed := p.parser.Parse(head)
 	if !parsed {
-		return false
+		return p.examineContinuationPiece(found, head)
 	}
 	s := found.stream
 	if entry.HasPID {
 		s.SawHeader(entry.PID)
 	}
-	entry.Body, entry.Message, entry.Logger, entry.Err, entry.Pairs, entry.Partial = nil, nil, nil, nil, entry.Pairs[:0], true
-	found.entry, found.time = entry, p.timeOf(found, s, entry)
+	found.entry, found.time = headerOnly(entry), p.timeOf(found, s, entry)
 	if process := p.useProcess(found, s, s.PID()); s.HasElection() {
 		found.status = p.streams.Status(process)
 	}
 	return true
+}
+
+// examineContinuationPiece gives a piece the open entry's header, if its line starts as that entry's next must.
+func (p *Pipeline) examineContinuationPiece(found *finding, head []byte) bool {
+	open := found.stream.Entry(found.origin.Stdout)
+	if open == nil || len(head) == 0 {
+		return false
+	}
+	trial := open.Follower // only the whole line moves the entry on
+	if trial.Discard(); !trial.Continues(head) {
+		return false
+	}
+	found.entry, found.time, found.status = headerOnly(p.parser.ParseContinuation(&trial, head)), open.Time, &open.Status
+	return true
+}
+
+func headerOnly(entry *parser.Entry) *parser.Entry {
+	entry.Body, entry.Message, entry.Logger, entry.Err, entry.Pairs, entry.Partial = nil, nil, nil, nil, entry.Pairs[:0], true
+	return entry
 }

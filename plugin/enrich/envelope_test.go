@@ -82,6 +82,16 @@ func TestPiecesOfALine(t *testing.T) {
 	h.lines(cri("stderr", "P", "never ended"), "2026-03-10T09:00:05Z stderr F "+header+"next").expect(t, `{"message":"next"}`)
 }
 
+func TestPiecesOfAContinuation(t *testing.T) {
+	h := open(t, "envelope=auto")
+	const early = `{"severity":"error","klog_format":"continuation","source_line":40,"klog_partial":true,"message":null,"klog_error":null}`
+	h.lines(cri("stderr", "F", "E"+header[1:]+`"Sync failed" err=<`), cri("stderr", "P", "\tcaf\xc3")).expect(t, early)
+	h.lines(cri("stdout", "P", "\tother")).expect(t, `{"severity":null}`)
+	h.lines(cri("stderr", "F", "\xa9"), cri("stderr", "P", ` > pod="a`)).expect(t, early)
+	h.lines(cri("stderr", "F", `/b"`)).expect(t, `{"klog_error":"café","klog_fields":{"pod":"a/b"},"klog_partial":null}`)
+	h.lines(cri("stderr", "P", "\tafter the block")).expect(t, `{"severity":null}`)
+}
+
 func TestRandomPiecesEndAsTheWholeLine(t *testing.T) {
 	random := rand.New(rand.NewPCG(19, 0))
 	whole, cut := open(t, "envelope=auto", "formats=all"), open(t, "envelope=auto", "formats=all")
