@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/fluentbitklog/fluent-bit-klog/parser/election"
@@ -11,8 +12,8 @@ func programOf(source Source) *election.Program {
 	switch {
 	case len(source.Container) > 0:
 		return election.ProgramOf(containerOf(source))
-	case len(source.Unit) > 0:
-		return election.ProgramOf("", string(source.Unit))
+	case len(source.Unit)+len(source.Identifier) > 0:
+		return cmp.Or(election.ProgramOf("", string(source.Unit)), election.ProgramOf("", string(source.Identifier)))
 	case len(source.Path) > 0:
 		return election.ProgramOfPath(string(source.Path))
 	}

@@ -24,7 +24,7 @@ type Keys interface {
 	// Merged returns the record as a JSON line if the kubernetes filter may have
 	// replaced such a line with its keys, and otherwise nil.
 	Merged() []byte
-	// Source is asked about once for each stream.
+	// Source is asked about once for each process.
 	Source() Source
 }
 
@@ -43,10 +43,11 @@ type Origin struct {
 
 // Source names the writer of a record, as far as its keys do.
 type Source struct {
-	Namespace []byte
-	Container []byte
-	Unit      []byte // systemd's unit, or the journal's identifier
-	Path      []byte // of a saved log
+	Namespace  []byte
+	Container  []byte
+	Unit       []byte // systemd's
+	Identifier []byte // the journal's
+	Path       []byte // of a saved log
 }
 
 // SavedLine is the Keys of a line from a file, which has no others.
@@ -68,7 +69,9 @@ func (l *SavedLine) Origin() *Origin {
 func (*SavedLine) Merged() []byte { return nil }
 
 // Source implements Keys.
-func (l *SavedLine) Source() Source { return Source{l.Namespace, l.Container, l.Unit, l.Path} }
+func (l *SavedLine) Source() Source {
+	return Source{Namespace: l.Namespace, Container: l.Container, Unit: l.Unit, Path: l.Path}
+}
 
 // Result is what becomes of a record. It lasts until the next.
 type Result struct {

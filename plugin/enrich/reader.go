@@ -151,7 +151,8 @@ func (r *reader) Source() pipeline.Source {
 	if source.Container == nil { // Docker's journald and fluentd drivers
 		source.Container = r.firstText("CONTAINER_NAME", "container_name")
 	}
-	source.Unit = r.firstText("_SYSTEMD_UNIT", "SYSTEMD_UNIT", "SYSLOG_IDENTIFIER") // the input can strip underscores
+	source.Unit = r.firstText("_SYSTEMD_UNIT", "SYSTEMD_UNIT") // the input can strip underscores
+	source.Identifier = r.firstText("SYSLOG_IDENTIFIER")
 	return source
 }
 

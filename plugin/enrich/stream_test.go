@@ -144,3 +144,14 @@ func TestConcurrentTags(t *testing.T) {
 	group.Wait()
 	h.expectMetric("leader_transitions_total ops/demo leader", 4*25)
 }
+
+func TestTheJournalsUnitOrIdentifierTellsTheProgram(t *testing.T) {
+	f := func(unit, identifier, want string) {
+		t.Helper()
+		line := strings.Replace(at(0, "Syncing"), "demo.go", "replica_set.go", 1)
+		open(t).events(chunks.Plain(start, "MESSAGE", line, "_SYSTEMD_UNIT", unit, "SYSLOG_IDENTIFIER", identifier)).expect(t, want)
+	}
+	f("kube-controller-manager.service", "hyperkube", isLeader)
+	f("kcm.service", "kube-controller-manager", isLeader)
+	f("kubelet.service", "kubelet", isUnknown)
+}
