@@ -54,14 +54,6 @@ func (p *Pipeline) parse(found *finding, merged []byte) (entry *parser.Entry, pa
 	return p.parser.Parse(merged)
 }
 
-// orAddStream returns s, or if that is nil a new stream for the record at hand.
-func (p *Pipeline) orAddStream(s *stream.Stream) *stream.Stream {
-	if s == nil {
-		s = p.streams.Add(p.key)
-	}
-	return s
-}
-
 func (p *Pipeline) examineEntry(found *finding) {
 	s, entry := found.stream, found.entry
 	if entry.HasPID {

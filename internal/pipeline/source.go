@@ -1,36 +1,12 @@
 package pipeline
 
 import (
-	"github.com/fluentbitklog/fluent-bit-klog/internal/option"
+	"cmp"
+	"strings"
+
 	"github.com/fluentbitklog/fluent-bit-klog/internal/stream"
+	"github.com/fluentbitklog/fluent-bit-klog/parser/election"
 )
-
-// findStream returns the record's stream, or nil if it is new. Its key is then in p.key.
-func (p *Pipeline) findStream(found *finding) *stream.Stream {
-	values := found.origin.StreamValues
-	if values == nil { // the key is the tag, which then needs no copying
-		if s := p.streams.Find(found.Tag); s != nil {
-			return s
-		}
-	}
-	p.key = stream.AppendKey(p.key[:0], found.Tag, values)
-	s := p.streams.Find(p.key)
-	if s != nil || !p.config.HasDefaultStreamKeys || len(values) <= option.FirstStreamKeys {
-		return s
-	}
-	length := len(p.key)
-	both := stream.AppendKey(p.key, found.Tag, values[:option.FirstStreamKeys])
-	p.key = both[:length]
-	return p.streams.Rekey(both[length:], p.key)
-}
-
-// useProcess returns a stream's process, which it adds if need be.
-func (p *Pipeline) useProcess(found *finding, s *stream.Stream, pid int64) *stream.Process {
-	if process := p.streams.Use(s, pid); process != nil {
-		return process
-	}
-	return p.streams.Admit(s, pid, sourceOf(found).Namespace)
-}
 
 // sourceOf names a record's writer by its keys, or else by its tag.
 func sourceOf(found *finding) Source {
@@ -45,4 +21,26 @@ func sourceOf(found *finding) Source {
 		}
 	}
 	return source
+}
+
+// programOf returns the program that a record's source names, or nil.
+func programOf(source Source) *election.Program {
+	switch {
+	case len(source.Container) > 0:
+		return election.ProgramOf(containerOf(source))
+	case len(source.Unit)+len(source.Identifier) > 0:
+		return cmp.Or(election.ProgramOf("", string(source.Unit)), election.ProgramOf("", string(source.Identifier)))
+	case len(source.Path) > 0:
+		return election.ProgramOfPath(string(source.Path))
+	}
+	return nil
+}
+
+// containerOf also reads k8s_CONTAINER_POD_NAMESPACE_UID_N, a pod's container in Docker.
+func containerOf(source Source) (namespace, name string) {
+	name = strings.TrimPrefix(string(source.Container), "/")
+	if parts := strings.Split(name, "_"); len(parts) == 6 && parts[0] == "k8s" {
+		return parts[3], parts[1]
+	}
+	return string(source.Namespace), name
 }

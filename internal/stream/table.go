@@ -91,6 +91,43 @@ func (t *Table) Admit(s *Stream, pid int64, namespace []byte) *Process {
 	return p
 }
 
+// Rekey gives a new key to the stream that a state file of version 1 holds under
+// an old one. It returns nil if there is no such stream.
+func (t *Table) Rekey(oldKey, key []byte) *Stream {
+	s := t.Find(oldKey)
+	if s == nil || !s.hasOldKey {
+		return nil
+	}
+	t.drop(s)
+	s.key, s.hasOldKey = string(key), false
+	t.cache.add(s)
+	for _, p := range s.processes {
+		t.unsaved.add(p)
+	}
+	return s
+}
+
+// Retain forgets the streams whose key keep refuses. A key starts with its tag, unless that is very long.
+func (t *Table) Retain(keep func(key string) bool) {
+	for _, s := range t.cache.inOrder() {
+		if !keep(s.key) {
+			t.drop(s)
+			t.waiters.abandon(s)
+			for _, p := range s.processes {
+				t.leases.withdraw(p)
+				p.election = nil
+			}
+		}
+	}
+}
+
+func (t *Table) drop(s *Stream) {
+	t.cache.remove(s)
+	for _, p := range s.processes {
+		t.unsaved.forget(p)
+	}
+}
+
 // NamespaceLabel returns a process's value of the label pod_namespace.
 func (t *Table) NamespaceLabel(p *Process) string { return t.budget.accountOf(p.namespace).label }
 
