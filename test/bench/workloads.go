@@ -140,7 +140,9 @@ func (b *bench) workloads() []workload {
 		{name: "other", title: "an access log", line: chunks.AccessLine, lines: b.lines, contenders: []contender{
 			none, ours.proving(untouched), b.ours.filter("formats all").proving(untouched),
 		}},
-		{name: "memory", title: steady, line: text, lines: b.lines / 2, rounds: 1, delivery: steadyRate, contenders: []contender{none, other, ours}},
+		{name: "memory", title: steady, line: text, lines: b.lines / 2, rounds: 1, delivery: steadyRate, contenders: []contender{
+			none, other, ours, b.ours.filter("keep_original off"),
+		}},
 		{name: "timeline", title: saved, line: text, lines: savedLines, contenders: []contender{
 			b.ours.tool(terms, "timeline"), b.other.tool(terms, "timeline"), lnav(),
 		}},
