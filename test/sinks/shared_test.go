@@ -36,7 +36,7 @@ func (s openSearch) follow(t *testing.T, page, heading string, env ...string) st
 	}
 	cmd := exec.Command("bash", "-e", "-o", "pipefail", "-c", block[1])
 	cmd.Dir = t.TempDir()
-	cmd.Env = append([]string{"URL=http://"+s.address, "INDEX="+s.indices, "PATH="+fluentbit.Repo(t, "dist")+":"+os.Getenv("PATH")}, env...)
+	cmd.Env = append([]string{"URL=http://" + s.address, "INDEX=" + s.indices, "PATH=" + fluentbit.Repo(t, "dist") + ":" + os.Getenv("PATH")}, env...)
 	run(t, cmd)
 	return cmd.Dir
 }
