@@ -26,6 +26,10 @@ func (l *loss) etcdWasDown() *verdict {
 	if !l.couldBeEtcd() || l.toldNoLeader() != nil {
 		return nil
 	}
+	// Of several API servers, those beside the dead members cannot connect, and the log of the one that is told may be absent.
+	if survivor := l.campaign(); l.several && (survivor != nil && survivor[0].first <= l.from+skew || !l.covered[controlplane.APIServer]) {
+		return nil
+	}
 	dials, calls := l.failedDials(), l.lasting(l.during(controlplane.NoConnection))
 	if dials == nil {
 		dials = calls

@@ -137,6 +137,7 @@ func TestRules(t *testing.T) {
 	f("told once, before its member went", EtcdDown, timesOut, "0 start, 99 told, 100-120/1 dial")
 	f("the last member to shut down", EtcdDown, timesOut, "0 start, 99-103/1 dial, 104 told, 105-120/1 dial", "0 ready, 99 signal, 101-106/1 campaign")
 	f("the same without the API server's log", Unknown, timesOut, "0 ready, 99 signal, 101-106/1 campaign")
+	f("two of three nodes' members", EtcdNoQuorum, timesOut, "0 start, 5 three, 99-120/1 dial", "0 ready, 101-120/1 campaign")
 	f("a long deadline", EtcdDown, "1 won, 80 patience, 110 patience, 110 lost", "0 start, 49-110/4 dial")
 
 	f("a run of short syncs", EtcdSlowDisk, timesOut, "100-112/1.5 sync")
