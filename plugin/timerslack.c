@@ -1,8 +1,8 @@
 /*
  * Each call into Go wakes the runtime's monitor thread, which then polls every
- * 20 microseconds until the call is over. That costs a tenth as much as the Go
- * code, and more when chunks are small. So Go's threads get a timer slack,
- * which lets the kernel stretch their short sleeps. Fluent Bit's keep theirs.
+ * 20 microseconds until the call is over. That is 7% of Fluent Bit's CPU from
+ * tail to the null output. So Go's threads get a timer slack, which lets the
+ * kernel stretch their short sleeps. Fluent Bit's keep theirs.
  * The price is that a garbage collection can take that much longer. The filter
  * hardly ever collects; klog_forward does every few chunks at full speed.
  *
