@@ -53,9 +53,9 @@ func fluentBitFiles(t *testing.T) files {
 	hosts, err := fluentbit.Find()
 	must(t, err)
 	t.Log("Fluent Bit", hosts[0].Version)
-	// Fluent Bit does not link libresolv, but a Go library does.
-	libresolv := filepath.Join(filepath.Dir(libraries(t, "/bin/sh", "libc.so")[0]), "libresolv.so.2")
-	image := programFiles(t, fluentBitPath, hosts[0].Path, libresolv)
+	// Fluent Bit may link neither. A Go library needs the first, and pthread_exit loads the second.
+	lib := filepath.Dir(libraries(t, "/bin/sh", "libc.so")[0])
+	image := programFiles(t, fluentBitPath, hosts[0].Path, lib+"/libresolv.so.2", lib+"/libgcc_s.so.1")
 	image["/fluent-bit/etc/parsers.conf"] = "testdata/parsers.conf"
 	return image
 }
