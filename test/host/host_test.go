@@ -117,7 +117,7 @@ func TestSample(t *testing.T) {
 			fluentbit.CheckSample(t, got.events(t))
 			got.expect(t, 0, "log 3: [filter:klog:klog.0] fluent-bit-klog ",
 				"metric fluentbit_filter_klog_records_total klog.0 info = 25\n",
-				"metric fluentbit_filter_klog_leader_losses_total klog.0 kube-system/kube-controller-manager apiserver_timeout = 1\n")
+				"metric fluentbit_filter_klog_leader_losses_total klog.0 kube-system/kube-controller-manager apiserver_timeout  = 1\n") // no pod_namespace
 		})
 	}
 }
