@@ -79,12 +79,18 @@ func findProgram(fits func(*Program) bool) *Program {
 }
 
 func matchesAny(patterns []string, name string) bool {
-	for _, pattern := range patterns {
-		if matched, _ := path.Match(pattern, name); matched { // a bad pattern matches nothing
-			return true
+	return slices.ContainsFunc(patterns, func(pattern string) bool { return matches(pattern, name) })
+}
+
+func matches(pattern, name string) bool {
+	// path.Match tries each place after a *, which over the whole table costs as much as twenty records.
+	for literal := range strings.SplitSeq(pattern, "*") {
+		if !strings.Contains(name, literal) {
+			return false
 		}
 	}
-	return false
+	matched, _ := path.Match(pattern, name) // a bad pattern matches nothing
+	return matched
 }
 
 // unknownProgram stands in for a program that has not been told.

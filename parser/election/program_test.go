@@ -1,7 +1,6 @@
 package election
 
 import (
-	"path"
 	"slices"
 	"strings"
 	"testing"
@@ -21,8 +20,8 @@ func TestProgramTable(t *testing.T) {
 	}
 	for _, p := range programs[1:] {
 		for _, pattern := range slices.Concat(p.names, p.pods, p.leases, p.startupLocks) {
-			if _, err := path.Match(pattern, ""); err != nil {
-				t.Errorf("%s: %q: %v", p.name, pattern, err)
+			if name := strings.ReplaceAll(pattern, "*", "x"); strings.ContainsAny(pattern, `?[\`) || !matches(pattern, name) {
+				t.Errorf("%s: %q does not match %q, or has a wildcard other than *", p.name, pattern, name)
 			}
 		}
 		if p.deadline == 0 {
