@@ -19,7 +19,9 @@ func (p *Pipeline) unwrap(found *finding) *envelope.Line {
 		return nil
 	}
 	origin.Stamped, origin.Stdout = true, line.Stdout
-	found.origin, found.Text, found.Time = origin, line.Text, max(line.Time.UnixMicro(), 0)
+	inner := &p.unwrapped
+	inner.Tag, inner.Text, inner.Time, inner.Keys = found.Tag, line.Text, max(line.Time.UnixMicro(), 0), found.Keys
+	found.Record, found.origin = inner, origin
 	return line
 }
 

@@ -13,7 +13,13 @@ import (
 // examine decides what a record is, and moves its stream on. It reports whether
 // there is anything to add. merged is what Keys.Merged returned.
 func (p *Pipeline) examine(found *finding, merged []byte) bool {
-	entry, parsed := p.parse(found, merged)
+	var entry *parser.Entry
+	var parsed bool
+	if merged == nil {
+		entry, parsed = p.parser.Parse(found.Text)
+	} else {
+		entry, parsed = p.parseMerged(found, merged)
+	}
 	// Most records on a node are not klog, and leave here.
 	if !parsed && p.config.Leader != option.LeaderAll && !p.streams.MayAwaitLine(found.Tag) {
 		return false
@@ -38,11 +44,8 @@ func (p *Pipeline) examine(found *finding, merged []byte) bool {
 	return p.config.Leader == option.LeaderAll && p.examineUnparsed(found, found.stream, merged)
 }
 
-// parse reads a merged record's keys if they are klog, else the text, else the keys in another format.
-func (p *Pipeline) parse(found *finding, merged []byte) (entry *parser.Entry, parsed bool) {
-	if merged == nil {
-		return p.parser.Parse(found.Text)
-	}
+// parseMerged reads a merged record's keys if they are klog, else the text, else the keys in another format.
+func (p *Pipeline) parseMerged(found *finding, merged []byte) (entry *parser.Entry, parsed bool) {
 	entry, found.merged = p.parser.Parse(merged)
 	if found.merged && (entry.Format == parser.JSON || found.Text == nil) {
 		return entry, true

@@ -26,9 +26,10 @@ type Pipeline struct {
 	state     *stateFile // nil without state_file
 	noEvents  bool       // neither a field nor a metric would show them
 
-	key    []byte // of the stream at hand
-	path   []byte // for setOTelFields
-	result Result
+	key       []byte // of the stream at hand
+	path      []byte // for setOTelFields
+	unwrapped Record // the one at hand, without its envelope
+	result    Result
 }
 
 // Handover keeps election state from one Pipeline to the next. The zero value is ready to use.
@@ -79,7 +80,7 @@ func Resume(handover *Handover, instance string, config option.Config, warn func
 
 // finding is what is known of the record at hand.
 type finding struct {
-	Record
+	*Record
 	origin *Origin
 	stream *stream.Stream   // nil if it is new, or not yet looked up
 	entry  *parser.Entry    // nil if the record gets leader fields only
@@ -92,8 +93,7 @@ type finding struct {
 // Process moves the record's stream on, and returns nil if the record is to be left alone.
 func (p *Pipeline) Process(r *Record) *Result {
 	p.state.beginChunk()
-	found := finding{time: NoTime}
-	found.Tag, found.Text, found.Time, found.Keys = r.Tag, r.Text, r.Time, r.Keys // copying it whole stalls, as it has just been written
+	found := finding{Record: r, time: NoTime}
 	var wrapped *envelope.Line
 	if p.config.Envelope {
 		wrapped = p.unwrap(&found)
@@ -117,6 +117,7 @@ func (p *Pipeline) Process(r *Record) *Result {
 // EndChunk settles the metrics, and drops all references to the records so far.
 // If it reports true, the records are not done with until AwaitSave has returned.
 func (p *Pipeline) EndChunk() (saving bool) {
+	p.unwrapped = Record{}
 	p.envelopes.Release()
 	p.parser.Release()
 	p.result.Fields.Release()

@@ -50,12 +50,12 @@ type facts struct {
 }
 
 // Observe takes the process's next entry, logged at the given time.
-func (p *Process) Observe(entry *parser.Entry, at time.Time) Status {
+func (p *Process) Observe(entry *parser.Entry, at time.Time) (status Status) {
 	now := instant(at.UnixMicro())
 	if r := rules.Find(entry); r != nil && (!r.Means.own || r.Means.program == p.program()) {
 		m := read(r, entry)
 		before := p.facts
-		status := p.observeMessage(&m, now)
+		status = p.observeMessage(&m, now)
 		if p.facts != before {
 			p.revision++
 		}
@@ -63,13 +63,14 @@ func (p *Process) Observe(entry *parser.Entry, at time.Time) Status {
 	}
 	if p.held == 0 || p.program().embeds {
 		if l := p.inferLeader(entry, now); l != nil {
-			status := p.statusOf(l)
+			status = p.statusOf(l)
 			status.Inferred = true
 			return status
 		}
 	}
 	if !p.timed {
-		return p.Status()
+		p.fillStatus(&status) // in place: a Status is large, and most records end here
+		return status
 	}
 	if startupLines.Find(entry) != nil {
 		p.suspectRestart(now)
@@ -83,12 +84,16 @@ func (p *Process) Advance(at time.Time) Status { return p.advance(instant(at.Uni
 
 // Status returns the present standing. Of several leases it reports the first
 // that is RenewalFailing, or else Leader, Lost, Candidate or Stopped.
-func (p *Process) Status() Status {
-	if !p.hasState() {
-		return Status{}
+func (p *Process) Status() (status Status) {
+	p.fillStatus(&status)
+	return status
+}
+
+func (p *Process) fillStatus(empty *Status) {
+	if p.hasState() {
+		l := &p.leases[p.foremost]
+		empty.State, empty.Lease, empty.Leases, empty.Held = l.State, l.Full, len(p.leases), p.held
 	}
-	l := &p.leases[p.foremost] // not statusOf, whose result would be copied once more for each record
-	return Status{State: l.State, Lease: l.Full, Leases: len(p.leases), Held: p.held}
 }
 
 // Leases yields each lease's namespace/name, which may be empty, and state.
