@@ -15,7 +15,7 @@ comma := ,
 FIRST_FLUENT_BIT = $(or $(firstword $(subst :, ,$(subst $(comma), ,$(FLUENT_BIT)))),$(shell command -v fluent-bit))
 
 .DEFAULT_GOAL := build
-.PHONY: build run test lint fuzz bench soak help clean
+.PHONY: build run test lint fuzz bench profile soak help clean
 
 build: ## Build the plugin and klogctl into dist/
 	CGO_ENABLED=1 go build $(PLUGIN_FLAGS) -o dist/flb-filter_klog.so ./plugin
@@ -60,6 +60,11 @@ fuzz: ## Run every fuzz target whose name matches FUZZ, for FUZZTIME each
 
 bench: build ## Compare CPU and memory with peers and with the release; BENCHFLAGS=-h lists the choices
 	go run ./test/bench $(BENCHFLAGS)
+
+profile: ## Record plugin/default.pgo, by which Go optimises the plugin
+	@mkdir -p dist
+	go test -trimpath -run '^$$' -bench 'Chunk$$' -benchtime 3s -o dist/enrich.test -cpuprofile dist/enrich.prof ./plugin/enrich
+	mv dist/enrich.prof plugin/default.pgo
 
 soak: build ## Run the long forms of the end-to-end tests (needs Fluent Bit)
 	@[ -n "$(FIRST_FLUENT_BIT)" ] || { echo 'make soak needs fluent-bit on PATH or in FLUENT_BIT' >&2; exit 1; }
