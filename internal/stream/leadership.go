@@ -1,6 +1,7 @@
 package stream
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/fluentbitklog/fluent-bit-klog/parser"
@@ -23,10 +24,7 @@ func (p *Process) SetProgram(program *election.Program) { p.program, p.hasProgra
 // Observe passes an entry to its process's election. It returns the status after
 // it, which lasts until the next record, or nil if there is none.
 func (t *Table) Observe(p *Process, entry *parser.Entry, at int64, dating Dating) *election.Status {
-	program := t.config.Program
-	if program == nil {
-		program = p.program
-	}
+	program := cmp.Or(t.config.Program, p.program)
 	t.checkClock(p, at, dating)
 	if p.election == nil {
 		return t.observeFirst(p, program, entry, at, dating)

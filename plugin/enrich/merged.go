@@ -12,7 +12,7 @@ import (
 // JSON, so that one parser decides what is klog and reads it.
 func (r *reader) Merged() []byte {
 	// A pair called "message" may have been taken for the text.
-	if r.text != nil && !r.textIsMessage {
+	if r.text != nil && string(r.events.Key(r.text)) != "message" {
 		return nil
 	}
 	if r.config.Leader != option.LeaderAll && r.config.Formats == 0 && !r.hasKeysOfJSONKlog() {

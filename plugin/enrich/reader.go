@@ -18,12 +18,10 @@ type reader struct {
 	events event.Reader
 	record pipeline.Record
 	text   *event.Member // of record.Text, or nil
-	// textIsMessage is set if text's key is "message", which may be a pair's or ECS's.
-	textIsMessage bool
-	origin        pipeline.Origin
-	values        [option.MaxStreamKeys][]byte // for origin
-	json          []byte                       // a merged record, as JSON again
-	spelt         []byte                       // those of values that are no strings
+	origin pipeline.Origin
+	values [option.MaxStreamKeys][]byte // for origin
+	json   []byte                       // a merged record, as JSON again
+	spelt  []byte                       // those of values that are no strings
 }
 
 func newReader(config *option.Config) *reader {
@@ -49,9 +47,9 @@ func (r *reader) next() bool {
 			continue
 		}
 		if r.config.Key != "" {
-			r.text, r.textIsMessage = r.member(r.config.Key), r.config.Key == "message"
+			r.text = r.member(r.config.Key)
 		} else {
-			r.text, r.textIsMessage = r.usualText()
+			r.text = r.usualText()
 		}
 		if r.config.Scheme == field.ECS && r.hasMovedText() {
 			r.text = nil
@@ -68,7 +66,7 @@ func (r *reader) next() bool {
 
 // hasMovedText reports whether an earlier pass has moved the text, so that "message" is not it.
 func (r *reader) hasMovedText() bool {
-	return r.textIsMessage && r.member(field.ECSOriginal) != nil
+	return r.text != nil && string(r.events.Key(r.text)) == field.ECSMessage && r.member(field.ECSOriginal) != nil
 }
 
 // member returns the last member with a key, as Fluent Bit's accessors do.
@@ -82,19 +80,19 @@ func (r *reader) member(key string) *event.Member {
 }
 
 // usualText returns the first present of log, MESSAGE and message.
-func (r *reader) usualText() (text *event.Member, isMessage bool) {
+func (r *reader) usualText() *event.Member {
 	var journal, message *event.Member
 	for i := len(r.events.Members) - 1; i >= 0; i-- {
 		switch member := &r.events.Members[i]; string(r.events.Key(member)) {
 		case "log":
-			return member, false
+			return member
 		case "MESSAGE":
 			journal = cmp.Or(journal, member)
 		case "message":
 			message = cmp.Or(message, member)
 		}
 	}
-	return cmp.Or(journal, message), journal == nil
+	return cmp.Or(journal, message)
 }
 
 // Origin implements pipeline.Keys.
