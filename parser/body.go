@@ -8,17 +8,15 @@ import (
 
 // readBody fills in the message and pairs from what follows a text header.
 func (p *Parser) readBody(body []byte) {
-	if !p.readStructuredFast(body) && !p.readStructured(body) && !p.readKlogr(body) {
+	isStructured := scan.HasPrefix(body, `"`) && (p.readStructuredFast(body) || p.readStructured(body))
+	if !isStructured && !p.readKlogr(body) {
 		p.entry.Message = body
 	}
 }
 
-// readStructured reads `"message" key=value ...`. A printf line can start with
-// a quote too, so it changes nothing unless a pair or the end comes next.
+// readStructured reads a body that starts with a quote as `"message" key=value ...`. A printf
+// line can start so too, so it changes nothing unless a pair or the end comes next.
 func (p *Parser) readStructured(body []byte) bool {
-	if len(body) == 0 || body[0] != '"' {
-		return false
-	}
 	p.lookForEscapes(body)
 	end := scan.QuotedEnd(body, 0)
 	if end < 0 || bytes.IndexByte(body[:end], '\n') >= 0 {
@@ -117,9 +115,6 @@ func (p *Parser) readValue(text []byte) (value, rest []byte, ok bool) {
 // are like key="value" with a key for wordKeyEnd. It leaves the rest to
 // readPairs, and changes nothing if it fails.
 func (p *Parser) readStructuredFast(body []byte) bool {
-	if len(body) < 2 || body[0] != '"' {
-		return false
-	}
 	end := 2 + bytes.IndexByte(body[1:], '"') // of what has been read
 	if end < 2 || bytes.IndexByte(body, '\\') >= 0 || bytes.IndexByte(body[:end], '\n') >= 0 {
 		return false

@@ -15,13 +15,6 @@ const (
 
 var severityOfLetter = [256]Severity{'I': Info, 'W': Warning, 'E': Error, 'F': Fatal}
 
-func trimGlogWarning(line []byte) []byte {
-	if scan.HasPrefix(line, glogWarning) {
-		return line[len(glogWarning):]
-	}
-	return line
-}
-
 // mayBeHeader turns most other text away at the second byte.
 func mayBeHeader(line []byte) bool {
 	return len(line) >= len("I0102 15:04:05.000000]") && scan.IsDigit(line[1]) && severityOfLetter[line[0]] != 0

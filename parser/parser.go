@@ -6,7 +6,11 @@
 // warm, does not allocate.
 package parser
 
-import "github.com/fluentbitklog/fluent-bit-klog/internal/scan"
+import (
+	"bytes"
+
+	"github.com/fluentbitklog/fluent-bit-klog/internal/scan"
+)
 
 const (
 	// DefaultMaxPairs is the limit of a Parser whose MaxPairs is zero.
@@ -26,9 +30,10 @@ type Parser struct {
 	// Formats are those that Parse reads beside klog's.
 	Formats Formats
 
-	entry    Entry
-	scratch  []byte         // decoded text of the current entry
-	keyIndex map[string]int // position in entry.Pairs, for lines with many keys
+	entry      Entry
+	lastHeader lastHeader
+	scratch    []byte         // decoded text of the current entry
+	keyIndex   map[string]int // position in entry.Pairs, for lines with many keys
 	// hasBackslash is false if no string in the line needs decoding.
 	hasBackslash bool
 	// quotesUnreliable is set once a line's quotes have failed to pair up.
@@ -43,7 +48,9 @@ type Parser struct {
 func (p *Parser) Parse(line []byte) (*Entry, bool) { return &p.entry, p.parse(line, p.Formats) }
 
 func (p *Parser) parse(line []byte, chosen Formats) bool {
-	line = scan.TrimLineEnd(line)
+	if line = scan.TrimLineEnd(line); mayBeHeader(line) && p.parseText(line) {
+		return true
+	}
 	// zap with only its level's key renamed has all that makes a line klog.
 	if chosen.Has(Zap) && scan.HasPrefix(line, `{"severity":"`) {
 		return p.parseNonKlog(line, chosen) || p.parseKlog(line)
@@ -51,13 +58,15 @@ func (p *Parser) parse(line []byte, chosen Formats) bool {
 	return p.parseKlog(line) || chosen != 0 && p.parseNonKlog(line, chosen)
 }
 
+// parseKlog reads the klog that does not start with a header.
 func (p *Parser) parseKlog(line []byte) bool {
 	if len(line) == 0 {
 		return false
 	}
 	switch line[0] {
-	case 'I', 'W', 'E', 'F':
-		return p.parseText(line)
+	case glogWarning[0]:
+		line, warned := bytes.CutPrefix(line, []byte(glogWarning))
+		return warned && mayBeHeader(line) && p.parseText(line)
 	case '{':
 		return mayBeJSONKlog(line) && p.parseJSON(line)
 	}
@@ -100,25 +109,22 @@ func (p *Parser) begin(format Format) *Entry {
 	return &p.entry
 }
 
+// parseText reads a line for which mayBeHeader holds.
 func (p *Parser) parseText(line []byte) bool {
-	line = trimGlogWarning(line)
-	if !mayBeHeader(line) {
-		return false
-	}
 	entry := p.begin(Text)
-	oversized := len(line) > maxTextBytes
-	if oversized {
-		line = line[:maxHeaderBytes]
+	if len(line) > maxTextBytes {
+		_, entry.Partial = entry.readHeader(p.validUTF8(line[:maxHeaderBytes]))
+		return entry.Partial
 	}
-	body, ok := entry.readHeader(p.validUTF8(line))
-	switch {
-	case !ok:
-		return false
-	case oversized:
-		entry.Partial = true
-	default:
+	line = p.validUTF8(line)
+	if size := p.lastHeader.readFast(line, entry); size > 0 {
+		entry.Body = line[size:]
+	} else if body, ok := entry.readHeader(line); ok {
 		entry.Body = body
-		p.readBody(body)
+		p.lastHeader.keep(line, entry)
+	} else {
+		return false
 	}
+	p.readBody(entry.Body)
 	return true
 }

@@ -76,6 +76,19 @@ func DigitsAs(text []byte, shape, limits uint64) (values uint64, ok bool) {
 	return values, (values|(values+(0x7f*everyByte-limits)))&highBits == 0
 }
 
+// NameEnd returns the index of the first ":", "/" or "]" from i on. It reads
+// whole words only, and gives -1 if they have none.
+func NameEnd(text []byte, i int) int {
+	for ; 0 <= i && i <= len(text)-8; i += 8 {
+		w := Word(text[i : i+8])
+		colon, slash, bracket := w^':'*everyByte, w^'/'*everyByte, w^']'*everyByte
+		if marks := ((colon - everyByte) | (slash - everyByte) | (bracket - everyByte)) &^ w & highBits; marks != 0 {
+			return i + FirstMark(marks)
+		}
+	}
+	return -1
+}
+
 // PaddedNumber reads " %7d ", which is how klog prints the pid.
 func PaddedNumber(text []byte) (n int64, ok bool) {
 	if len(text) < 9 || text[0] != ' ' || text[8] != ' ' {
@@ -84,12 +97,25 @@ func PaddedNumber(text []byte) (n int64, ok bool) {
 	w := Word(text)
 	paddingBits := bits.TrailingZeros64(w^' '*everyByte) &^ 7
 	w = (w ^ '0'*everyByte) &^ (1<<paddingBits - 1)
-	ok = paddingBits < 64 && (w|(w+(0x7f-9)*everyByte))&highBits == 0
+	return JoinDigits(w), paddingBits < 64 && nonDigits(w) == 0
+}
 
-	// Join neighbouring digits, then pairs of them, then fours.
-	w = (w*10 + w>>8) & 0x00ff00ff00ff00ff
-	w = (w*100 + w>>16) & 0x0000ffff0000ffff
-	return int64(uint32(w*10000 + w>>32)), ok
+// LeadingNumber reads the digits that a word starts with, and counts them. n means nothing if there are none.
+func LeadingNumber(w uint64) (n int64, digits int) {
+	w ^= '0' * everyByte
+	digits = FirstMark(nonDigits(w))
+	return JoinDigits(w << (-8 * digits & 63)), digits
+}
+
+// nonDigits marks the bytes that are over 9, as BytesBelow does.
+func nonDigits(values uint64) uint64 { return (values | (values + (0x7f-9)*everyByte)) & highBits }
+
+// JoinDigits returns the number whose eight digits are a word's bytes. It joins
+// neighbouring digits, then pairs of them, then fours.
+func JoinDigits(values uint64) int64 {
+	values = values * (10<<8 + 1) >> 8 & 0x00ff00ff00ff00ff
+	values = values * (100<<16 + 1) >> 16 & 0x0000ffff0000ffff
+	return int64(values * (10000<<32 + 1) >> 32)
 }
 
 // HasTimeKey reports whether text has `ts"` in it. bytes.Contains would stop at

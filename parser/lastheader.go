@@ -1,0 +1,54 @@
+package parser
+
+import "github.com/fluentbitklog/fluent-bit-klog/internal/scan"
+
+// Places in a header of klog's own layout.
+const (
+	secondsAt = len("I0102 15:04:")
+	pidAt     = len("I0102 15:04:05.000000")
+	sourceAt  = len("I0102 15:04:05.000000 1234567 ")
+	lastColon = maxHeaderBytes / 4 // well within what readHeader searches
+)
+
+// lastHeader is the minute and the pid of the last header, which most lines repeat.
+type lastHeader struct {
+	printed [3]uint64 // "0102 15:", "2 15:04:" and "1234567 "
+	clock   Clock
+	pid     int64
+}
+
+// keep takes a line that readHeader has read into e.
+func (h *lastHeader) keep(line []byte, e *Entry) {
+	if _, isPadded := scan.PaddedNumber(line[pidAt:]); isPadded && e.Clock.Year == 0 {
+		h.printed = [...]uint64{scan.Word(line[1:]), scan.Word(line[secondsAt-8:]), scan.Word(line[pidAt+1:])}
+		h.clock, h.pid = e.Clock, e.PID
+	}
+}
+
+// readFast is readHeader for a line that repeats h, and whose source has no directory.
+// It returns the header's length, or 0 and changes nothing.
+func (h *lastHeader) readFast(line []byte, e *Entry) int {
+	if len(line) < sourceAt {
+		return 0
+	}
+	head := (*[sourceAt]byte)(line)
+	tens := head[secondsAt] - '0'
+	digits, isTime := scan.DigitsAs(head[secondsAt+1:], microShape, microLimits)
+	if !isTime || tens > 5 || head[pidAt] != ' ' ||
+		scan.Word(head[1:]) != h.printed[0] || scan.Word(head[secondsAt-8:]) != h.printed[1] || scan.Word(head[pidAt+1:]) != h.printed[2] {
+		return 0
+	}
+	colon := scan.NameEnd(line, sourceAt)
+	if colon <= sourceAt || colon > lastColon || colon+10 > len(line) {
+		return 0
+	}
+	tail := (*[10]byte)(line[colon : colon+10])
+	number, width := scan.LeadingNumber(scan.Word(tail[1:]))
+	if tail[0] != ':' || uint(width-1) >= 7 || tail[1+width] != ']' || tail[2+width] != ' ' {
+		return 0
+	}
+	e.Severity, e.Clock, e.HasPID, e.PID = severityOfLetter[line[0]], h.clock, true, h.pid
+	e.Clock.Second, e.Clock.Microsecond = tens*10+uint8(digits), int32(scan.JoinDigits(digits&^0xff))
+	e.File, e.Line = line[sourceAt:colon], number
+	return colon + width + len(":] ")
+}
