@@ -87,8 +87,8 @@ func (index *Index[T]) positionFor(r *Rule[T]) *uint8 {
 // Find returns the first rule that entry matches, or nil. It does not allocate.
 // Spaces after the message, as a terminal pads it with, are ignored.
 func (index *Index[T]) Find(entry *parser.Entry) *Rule[T] {
-	if text := trimPadding(entry.Message); len(text) < len(entry.Message) {
-		if r := index.find(text, entry); r != nil {
+	if text := entry.Message; len(text) > 0 && text[len(text)-1] == ' ' {
+		if r := index.find(trimPadding(text), entry); r != nil {
 			return r
 		}
 	}

@@ -76,7 +76,7 @@ func (m *leaseMetrics) show(l *leaseSeries, p *Process, state election.State, cl
 	if !l.shown.unsettled {
 		m.unsettled = append(m.unsettled, l)
 	}
-	l.shown = shownState{process: p, state: state, claimedAt: claimedAt, evidenceAt: p.seenAt, unsettled: true}
+	l.shown.process, l.shown.state, l.shown.claimedAt, l.shown.evidenceAt, l.shown.unsettled = p, state, claimedAt, p.seenAt, true
 }
 
 // settle brings the gauges up to date, once a chunk.

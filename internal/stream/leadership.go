@@ -1,9 +1,6 @@
 package stream
 
 import (
-	"cmp"
-	"time"
-
 	"github.com/fluentbitklog/fluent-bit-klog/parser"
 	"github.com/fluentbitklog/fluent-bit-klog/parser/election"
 )
@@ -24,7 +21,10 @@ func (p *Process) SetProgram(program *election.Program) { p.program, p.hasProgra
 // Observe passes an entry to its process's election. It returns the status after
 // it, which lasts until the next record, or nil if there is none.
 func (t *Table) Observe(p *Process, entry *parser.Entry, at int64, dating Dating) *election.Status {
-	program := cmp.Or(t.config.Program, p.program)
+	program := p.program
+	if t.config.Program != nil {
+		program = t.config.Program
+	}
 	t.checkClock(p, at, dating)
 	if p.election == nil {
 		return t.observeFirst(p, program, entry, at, dating)
@@ -38,9 +38,15 @@ func (t *Table) Observe(p *Process, entry *parser.Entry, at int64, dating Dating
 		t.leases.spoke(p)
 	}
 	revision := p.election.Revision()
-	t.ask(p.election, program, entry, at)
-	if p.rereading && !t.status.Changed {
+	t.configure(p.election, program)
+	isNews := p.election.ObserveNews(entry, at, &t.status)
+	switch {
+	case p.rereading && !(isNews && t.status.Changed):
 		return nil
+	case !isNews:
+		p.seenAt = max(p.seenAt, at)
+		t.leases.spoke(p)
+		return t.lastStatus.of(p.election)
 	}
 	return t.observed(p, at, dating, p.election.Revision() != revision)
 }
@@ -50,7 +56,10 @@ func (t *Table) observeFirst(p *Process, program *election.Program, entry *parse
 	var status *election.Status
 	if program != nil || election.Concerns(entry) {
 		var first election.Process
-		if t.ask(&first, program, entry, at); first.Revision() != 0 {
+		t.configure(&first, program)
+		if !first.ObserveNews(entry, at, &t.status) {
+			t.status = election.Status{}
+		} else if first.Revision() != 0 {
 			p.election = first.Clone()
 			return t.observed(p, at, dating, true)
 		}
@@ -60,10 +69,22 @@ func (t *Table) observeFirst(p *Process, program *election.Program, entry *parse
 	return status
 }
 
-// ask leaves the answer in t.status.
-func (t *Table) ask(e *election.Process, program *election.Program, entry *parser.Entry, at int64) {
+func (t *Table) configure(e *election.Process, program *election.Program) {
 	e.Program, e.RenewDeadline, e.NoInference = program, t.config.RenewDeadline, t.config.NoInference
-	t.status = e.Observe(entry, time.UnixMicro(at))
+}
+
+// statusCache spares a run of one process's lines the copying of its Status, which is large.
+type statusCache struct {
+	election *election.Process
+	revision uint64
+	status   election.Status
+}
+
+func (c *statusCache) of(e *election.Process) *election.Status {
+	if c.election != e || c.revision != e.Revision() {
+		c.election, c.revision, c.status = e, e.Revision(), e.Status()
+	}
+	return &c.status
 }
 
 // observed brings the times and the metrics up to date with t.status.
@@ -91,8 +112,7 @@ func (t *Table) Status(p *Process) *election.Status {
 	if p.election == nil || p.rereading {
 		return nil
 	}
-	t.status = p.election.Status()
-	return &t.status
+	return t.lastStatus.of(p.election)
 }
 
 // changed must follow a change in what p's election saves.

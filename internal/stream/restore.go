@@ -106,7 +106,7 @@ func (r *replay) applyStream(saved *savedStream) error {
 		s = newStream(key)
 	}
 	s.SawHeader(saved.PID)
-	s.zoneOffset, s.hasOldKey = zone, saved.OldKey
+	s.zoneOffset, s.hasOldKey = zone.Microseconds(), saved.OldKey
 	for _, pid := range saved.Forget {
 		delete(s.processes, pid)
 	}

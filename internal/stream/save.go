@@ -2,7 +2,6 @@ package stream
 
 import (
 	"net/url"
-	"time"
 
 	"github.com/fluentbitklog/fluent-bit-klog/parser/election"
 )
@@ -41,7 +40,7 @@ type savedProcess struct {
 const entryBytes = 260
 
 func (s *Stream) saved() savedStream {
-	return savedStream{Key: url.QueryEscape(s.key), OldKey: s.hasOldKey, PID: s.pid, ZoneSeconds: int64(s.zoneOffset / time.Second)}
+	return savedStream{Key: url.QueryEscape(s.key), OldKey: s.hasOldKey, PID: s.pid, ZoneSeconds: s.zoneOffset / microsPerSecond}
 }
 
 func (p *Process) saved() savedProcess {
@@ -57,7 +56,7 @@ func (p *Process) savedBytes() int {
 	if p.election == nil {
 		return 0
 	}
-	return entryBytes + len(url.QueryEscape(p.stream.key)) + len(p.namespace) + p.election.Size()
+	return entryBytes + p.stream.savedKeyBytes + len(p.namespace) + p.election.Size()
 }
 
 // Snapshot copies the whole state, so that encoding it holds up no chunk.

@@ -6,8 +6,8 @@ package stream
 import (
 	"cmp"
 	"maps"
+	"net/url"
 	"slices"
-	"time"
 
 	"github.com/fluentbitklog/fluent-bit-klog/parser/election"
 )
@@ -17,12 +17,13 @@ const noPID = -1
 
 // Stream is the records of one tag that agree in stream_keys.
 type Stream struct {
-	key        string
-	pid        int64         // of the latest header
-	zoneOffset time.Duration // the last found, for time_zone auto
-	date       dateCache
-	processes  map[int64]*Process
-	outputs    [2]output // stderr and stdout
+	key           string
+	savedKeyBytes int   // the length of key in a state file
+	pid           int64 // of the latest header
+	zoneOffset    int64 // the last found, for time_zone auto
+	date          dateCache
+	processes     map[int64]*Process
+	outputs       [2]output // stderr and stdout
 
 	hasOldKey bool  // it is from a state file of version 1, whose default stream_keys were fewer
 	leftBy    Owner // set while the stream waits out a reload
@@ -66,8 +67,12 @@ type Process struct {
 }
 
 func newStream(key string) *Stream {
-	return &Stream{key: key, pid: noPID, processes: make(map[int64]*Process, 1)}
+	s := &Stream{pid: noPID, processes: make(map[int64]*Process, 1)}
+	s.setKey(key)
+	return s
 }
+
+func (s *Stream) setKey(key string) { s.key, s.savedKeyBytes = key, len(url.QueryEscape(key)) }
 
 // PID returns the pid of the stream's latest header, to which a line with none belongs.
 func (s *Stream) PID() int64 { return s.pid }

@@ -32,7 +32,10 @@ type Table struct {
 	handover handoverLink
 	clock    agentClock
 	unsaved  unsaved
-	status   election.Status // what Observe last returned
+
+	// What Observe returns.
+	status     election.Status
+	lastStatus statusCache
 
 	// The last of each to end, to use again.
 	spareEntry  *OpenEntry
@@ -58,6 +61,9 @@ func (t *Table) Find(key []byte) *Stream {
 	}
 	return t.takeOver(key)
 }
+
+// IsLast reports whether s is still in the Table, and has the process that was last used.
+func (t *Table) IsLast(s *Stream) bool { return t.cache.last != nil && t.cache.last.stream == s }
 
 // Add returns a new stream. A stream goes with its last process, so Admit must follow.
 func (t *Table) Add(key []byte) *Stream {
@@ -99,7 +105,8 @@ func (t *Table) Rekey(oldKey, key []byte) *Stream {
 		return nil
 	}
 	t.drop(s)
-	s.key, s.hasOldKey = string(key), false
+	s.setKey(string(key))
+	s.hasOldKey = false
 	t.cache.add(s)
 	for _, p := range s.processes {
 		t.unsaved.add(p)

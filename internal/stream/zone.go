@@ -20,15 +20,21 @@ const (
 // record's time, which shows the zone if a runtime or the journal stamped it.
 func (s *Stream) TimeOf(clock *parser.Clock, recorded int64, stamped bool) int64 {
 	asUTC := s.date.inUTC(clock, recorded)
-	micros := asUTC - recorded
-	isInLastZone := uint64(micros-s.zoneOffset.Microseconds()+maxStampDelay.Microseconds()) <= uint64(2*maxStampDelay.Microseconds())
-	if stamped && !isInLastZone && -microsPerDay < micros && micros < microsPerDay {
+	if stamped {
+		s.learnZone(asUTC - recorded)
+	}
+	return asUTC - s.zoneOffset
+}
+
+// learnZone takes a header's distance from its stamp.
+func (s *Stream) learnZone(micros int64) {
+	isInLastZone := uint64(micros-s.zoneOffset+maxStampDelay.Microseconds()) <= uint64(2*maxStampDelay.Microseconds())
+	if !isInLastZone && -microsPerDay < micros && micros < microsPerDay {
 		distance := time.Duration(micros) * time.Microsecond
 		if offset := distance.Round(zoneStep); (distance-offset).Abs() <= maxStampDelay && offset.Abs() <= maxZoneOffset {
-			s.zoneOffset = offset
+			s.zoneOffset = offset.Microseconds()
 		}
 	}
-	return asUTC - s.zoneOffset.Microseconds()
 }
 
 // dateCache spares lines of the same day the search for their year.

@@ -98,7 +98,7 @@ func leaseInStatus(err []byte) string {
 // cutName splits off the object name that text starts with, if there is one.
 func cutName(text []byte) (name, rest []byte) {
 	end := 0
-	for end < len(text) && isNameByte(text[end]) {
+	for end < len(text) && isNameByte[text[end]] {
 		end++
 	}
 	if end > maxNameBytes {
@@ -107,9 +107,12 @@ func cutName(text []byte) (name, rest []byte) {
 	return text[:end], text[end:]
 }
 
-func isNameByte(c byte) bool {
-	return 'a' <= c && c <= 'z' || c == '-' || '0' <= c && c <= '9' || c == '.' || 'A' <= c && c <= 'Z' || c == '_'
-}
+var isNameByte = func() (table [256]bool) {
+	for c := range table {
+		table[c] = 'a' <= c && c <= 'z' || c == '-' || '0' <= c && c <= '9' || c == '.' || 'A' <= c && c <= 'Z' || c == '_'
+	}
+	return table
+}()
 
 // leaseOfObject reads "namespace/name", or an ObjectReference as Go or JSON prints it.
 func leaseOfObject(object []byte) leaseName {

@@ -52,24 +52,32 @@ func isAtWork(entry *parser.Entry) bool {
 func proofOf(lease string, lines []wording) proof { return proof{lease, indexOf(lines)} }
 
 // inferLeader returns the lease, or nil, of which entry shows a term that began before the log did.
-// A program whose start was seen has no such term: if it logs no election, it holds none.
 func (p *Process) inferLeader(entry *parser.Entry, now instant) *lease {
+	proof := p.proofIn(entry)
+	if proof == nil {
+		return nil
+	}
+	l := p.provenLease(proof.lease)
+	if l == nil || l.State != Unknown {
+		return nil
+	}
+	l.State, l.LeadingAt = Leader, now
+	l.mark(now)
+	p.changed()
+	return l
+}
+
+// proofIn returns the proof that entry is, or nil. A program whose start was seen
+// needs none: if it logs no election, it holds no lease.
+func (p *Process) proofIn(entry *parser.Entry) *proof {
 	program := p.program()
 	if p.NoInference || p.StartedAt != 0 || p.Shutdown || !program.embeds && p.hasState() {
 		return nil
 	}
-	for _, proof := range program.proofs {
-		if proof.lines.Find(entry) == nil {
-			continue
+	for i := range program.proofs {
+		if program.proofs[i].lines.Find(entry) != nil {
+			return &program.proofs[i]
 		}
-		l := p.provenLease(proof.lease)
-		if l == nil || l.State != Unknown {
-			return nil
-		}
-		l.State, l.LeadingAt = Leader, now
-		l.mark(now)
-		p.changed()
-		return l
 	}
 	return nil
 }

@@ -51,28 +51,39 @@ type facts struct {
 
 // Observe takes the process's next entry, logged at the given time.
 func (p *Process) Observe(entry *parser.Entry, at time.Time) (status Status) {
-	now := instant(at.UnixMicro())
-	if r := rules.Find(entry); r != nil && (!r.Means.own || r.Means.program == p.program()) {
-		m := read(r, entry)
-		before := p.facts
-		status = p.observeMessage(&m, now)
+	if !p.ObserveNews(entry, at.UnixMicro(), &status) {
+		return p.Status()
+	}
+	return status
+}
+
+// ObserveNews is Observe for a caller that keeps the result of Status, which is large. Most
+// entries are no news: it then reports false, and changes neither p nor status.
+func (p *Process) ObserveNews(entry *parser.Entry, unixMicro int64, status *Status) bool {
+	r := rules.Find(entry)
+	if r == nil && !p.timed && p.proofIn(entry) == nil {
+		return false
+	}
+	*status = p.observe(r, entry, instant(unixMicro))
+	return true
+}
+
+// observe takes an entry with the rule that it matches, which may be nil.
+func (p *Process) observe(r *rule, entry *parser.Entry, now instant) Status {
+	if r != nil && (!r.Means.own || r.Means.program == p.program()) {
+		m, before := read(r, entry), p.facts
+		status := p.observeMessage(&m, now)
 		if p.facts != before {
 			p.revision++
 		}
 		return status
 	}
-	if p.held == 0 || p.program().embeds {
-		if l := p.inferLeader(entry, now); l != nil {
-			status = p.statusOf(l)
-			status.Inferred = true
-			return status
-		}
-	}
-	if !p.timed {
-		p.fillStatus(&status) // in place: a Status is large, and most records end here
+	if l := p.inferLeader(entry, now); l != nil {
+		status := p.statusOf(l)
+		status.Inferred = true
 		return status
 	}
-	if startupLines.Find(entry) != nil {
+	if p.timed && startupLines.Find(entry) != nil {
 		p.suspectRestart(now)
 	}
 	return p.advance(now)
@@ -84,16 +95,11 @@ func (p *Process) Advance(at time.Time) Status { return p.advance(instant(at.Uni
 
 // Status returns the present standing. Of several leases it reports the first
 // that is RenewalFailing, or else Leader, Lost, Candidate or Stopped.
-func (p *Process) Status() (status Status) {
-	p.fillStatus(&status)
-	return status
-}
-
-func (p *Process) fillStatus(empty *Status) {
-	if p.hasState() {
-		l := &p.leases[p.foremost]
-		empty.State, empty.Lease, empty.Leases, empty.Held = l.State, l.Full, len(p.leases), p.held
+func (p *Process) Status() Status {
+	if !p.hasState() {
+		return Status{}
 	}
+	return p.statusOf(&p.leases[p.foremost])
 }
 
 // Leases yields each lease's namespace/name, which may be empty, and state.

@@ -141,6 +141,20 @@ func TestOrdinaryEntriesDoNotAllocate(t *testing.T) {
 	}
 }
 
+func TestObserveNewsLeavesTheStatusAloneForAnOrdinaryEntry(t *testing.T) {
+	p, kept := processIn(t, Leader), Status{Lease: "untouched"}
+	later, revision := origin.Add(time.Hour).UnixMicro(), p.Revision()
+	if p.ObserveNews(parse(t, ordinaryLine), later, &kept) || kept.Lease != "untouched" || p.Revision() != revision {
+		t.Errorf("an ordinary entry is news: %s", describe(kept))
+	}
+	if !p.ObserveNews(parse(t, errorLine), later, &kept) || kept.State != RenewalFailing {
+		t.Errorf("an error gives %s", describe(kept))
+	}
+	if later += time.Minute.Microseconds(); !p.ObserveNews(parse(t, ordinaryLine), later, &kept) || kept.Event != EventRecovered {
+		t.Errorf("an ordinary entry after the silence gives %s", describe(kept))
+	}
+}
+
 func BenchmarkObserve(b *testing.B) {
 	for _, c := range []struct{ name, line string }{
 		{"ordinary", ordinaryLine},

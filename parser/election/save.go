@@ -83,7 +83,7 @@ func textSize(texts ...string) (size int) {
 	for _, text := range texts {
 		size += keyBytes*countSet(text) + len(text)
 		for i := range len(text) {
-			if !isNameByte(text[i]) && text[i] != '/' {
+			if !isNameByte[text[i]] && text[i] != '/' {
 				size += escapeBytes
 			}
 		}
