@@ -92,7 +92,9 @@ func (e *jsonEncoder) appendValue(dst []byte, values *field.Values, id field.ID)
 	case field.KindInt:
 		dst = strconv.AppendInt(dst, values.Int(id), 10)
 	case field.KindTime:
-		dst = append(append(append(dst, '"'), e.times.Text(values.Int(id))[:]...), '"')
+		var text [len(field.TimeLayout)]byte
+		e.times.Put(&text, values.Int(id))
+		dst = append(append(append(dst, '"'), text[:]...), '"')
 	case field.KindSeconds:
 		start := len(dst)
 		dst = strconv.AppendFloat(dst, values.Seconds(id), 'f', -1, 64)

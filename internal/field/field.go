@@ -118,6 +118,8 @@ const (
 	OfPairs Set = 1<<Logger | 1<<Error | 1<<Pairs
 	// OfBody are the fields that come from what follows a line's header.
 	OfBody = OfPairs | 1<<Message
+	// OfState are the fields that every record of a process with an election gets.
+	OfState Set = 1<<State | 1<<Lease | 1<<LeasesHeld
 )
 
 // Has reports whether id is in s.

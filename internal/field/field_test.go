@@ -69,7 +69,9 @@ func TestTimeEncoderAgreesWithFormat(t *testing.T) {
 		times = append(times, at, at+random.Int64N(microsPerMinute))
 	}
 	for _, at := range times {
-		if got, want := string(encoder.Text(at)[:]), time.UnixMicro(at).UTC().Format(TimeLayout); got != want {
+		var text [len(TimeLayout)]byte
+		encoder.Put(&text, at)
+		if got, want := string(text[:]), time.UnixMicro(at).UTC().Format(TimeLayout); got != want {
 			t.Fatalf("got %s, want %s", got, want)
 		}
 	}

@@ -22,22 +22,27 @@ type TimeEncoder struct {
 	text   [len(TimeLayout)]byte
 }
 
-// Text spells a time from EarliestTime to LatestTime. The result lasts until the next call.
-func (e *TimeEncoder) Text(unixMicro int64) *[len(TimeLayout)]byte {
+// Put spells a time from EarliestTime to LatestTime.
+func (e *TimeEncoder) Put(text *[len(TimeLayout)]byte, unixMicro int64) {
 	if e.text[0] == 0 || uint64(unixMicro-e.minute) >= microsPerMinute {
-		minute := time.UnixMicro(unixMicro).UTC().Truncate(time.Minute)
-		text := minute.AppendFormat(e.text[:0], time.RFC3339) // the one layout that is quick
-		copy(e.text[len(text)-len("Z"):], ".000000Z")
-		e.minute = minute.UnixMicro()
+		e.setMinute(unixMicro)
 	}
 	const secondsAt = len(TimeLayout) - len("05.000000Z")
 	elapsed := uint32(unixMicro - e.minute)
 	high, low := elapsed/10000, elapsed%10000
-	*(*[2]byte)(e.text[secondsAt:]) = digitPairs[uint8(high/100)]
-	*(*[2]byte)(e.text[secondsAt+3:]) = digitPairs[uint8(high%100)]
-	*(*[2]byte)(e.text[secondsAt+5:]) = digitPairs[uint8(low/100)]
-	*(*[2]byte)(e.text[secondsAt+7:]) = digitPairs[uint8(low%100)]
-	return &e.text
+	*(*[16]byte)(text[:]) = [16]byte(e.text[:]) // in halves, or else the compiler calls memmove
+	*(*[16]byte)(text[len(text)-16:]) = [16]byte(e.text[len(text)-16:])
+	*(*[2]byte)(text[secondsAt:]) = digitPairs[uint8(high/100)]
+	*(*[2]byte)(text[secondsAt+3:]) = digitPairs[uint8(high%100)]
+	*(*[2]byte)(text[secondsAt+5:]) = digitPairs[uint8(low/100)]
+	*(*[2]byte)(text[secondsAt+7:]) = digitPairs[uint8(low%100)]
+}
+
+func (e *TimeEncoder) setMinute(unixMicro int64) {
+	minute := time.UnixMicro(unixMicro).UTC().Truncate(time.Minute)
+	text := minute.AppendFormat(e.text[:0], time.RFC3339) // the one layout that is quick
+	copy(e.text[len(text)-len("Z"):], ".000000Z")
+	e.minute = minute.UnixMicro()
 }
 
 // digitPairs is long enough for a byte to index it unchecked.

@@ -8,17 +8,28 @@ type Values struct {
 	Has   Set
 	Pairs []parser.Pair
 
-	texts   [Count][]byte
-	numbers [Count]int64
-	copies  [Count][]byte // buffers for SetString
+	slots  [Count]Slot
+	copies [Count][]byte // buffers for SetString
 }
+
+// ShortBytes is the capacity that lets an encoder copy a shorter text in moves of a fixed size.
+const ShortBytes = 32
+
+// Slot is a field's value, in the member that its Kind names.
+type Slot struct {
+	Text []byte
+	Int  int64
+}
+
+// Slot returns the value of a field that is in Has.
+func (v *Values) Slot(id ID) *Slot { return &v.slots[id] }
 
 // Text returns the value of a KindText field, or nil if it is absent.
 func (v *Values) Text(id ID) []byte {
 	if !v.Has.Has(id) {
 		return nil
 	}
-	return v.texts[id]
+	return v.slots[id].Text
 }
 
 // Int returns the value of a KindInt, KindTime or KindSeconds field, or 0 if it is absent.
@@ -26,7 +37,7 @@ func (v *Values) Int(id ID) int64 {
 	if !v.Has.Has(id) {
 		return 0
 	}
-	return v.numbers[id]
+	return v.slots[id].Int
 }
 
 // Seconds returns a KindSeconds field. One division gives the float that prints as six decimals.
@@ -36,7 +47,7 @@ func (v *Values) Seconds(id ID) float64 { return float64(v.Int(id)) / 1e6 }
 func (v *Values) SetText(id ID, text []byte) {
 	if text != nil {
 		v.Has |= 1 << id
-		v.texts[id] = text
+		v.slots[id].Text = text
 	}
 }
 
@@ -51,7 +62,7 @@ func (v *Values) SetString(id ID, text string) {
 // SetInt sets a KindInt, KindTime or KindSeconds field.
 func (v *Values) SetInt(id ID, n int64) {
 	v.Has |= 1 << id
-	v.numbers[id] = n
+	v.slots[id].Int = n
 }
 
 // SetFlag sets a KindFlag field.
@@ -68,5 +79,5 @@ func (v *Values) SetPairs(pairs []parser.Pair) {
 // Release empties v and drops its references to others' memory.
 func (v *Values) Release() {
 	v.Has, v.Pairs = 0, nil
-	clear(v.texts[:])
+	clear(v.slots[:])
 }

@@ -26,7 +26,7 @@ func (p *Pipeline) examine(found *finding, merged []byte) bool {
 	}
 
 	if found.origin == nil {
-		if found.origin = found.Keys.Origin(); found.origin.Taken&field.Marks != 0 {
+		if found.origin = p.originOf(found); found.origin.Taken&field.Marks != 0 {
 			return false
 		}
 	}
@@ -42,6 +42,14 @@ func (p *Pipeline) examine(found *finding, merged []byte) bool {
 		return true
 	}
 	return p.config.Leader == option.LeaderAll && p.examineUnparsed(found, found.stream, merged)
+}
+
+func (p *Pipeline) originOf(found *finding) *Origin {
+	if found.Bare {
+		p.bareOrigin.Stamped, p.bareOrigin.Stdout = false, false // as unwrap may have set them
+		return &p.bareOrigin
+	}
+	return found.Keys.Origin()
 }
 
 // parseMerged reads a merged record's keys if they are klog, else the text, else the keys in another format.

@@ -59,24 +59,44 @@ func (p *Pipeline) examineUnparsed(found *finding, s *stream.Stream, merged []by
 }
 
 // setLeaderFields sets the fields of a process's election.
-func setLeaderFields(v *field.Values, status *election.Status) {
-	hasState := status.State != election.Unknown
-	if hasState {
-		v.SetText(field.State, states[status.State])
-	}
-	if hasState || status.Event != "" {
-		v.SetString(field.Lease, status.Lease)
-	}
-	if hasState && status.Leases > 1 {
-		v.SetInt(field.LeasesHeld, int64(status.Held))
+func (p *Pipeline) setLeaderFields(status *election.Status) {
+	v := &p.result.Fields
+	if status.State != election.Unknown || status.Event != "" {
+		if last := &p.stateFields; status.State != last.state || status.Leases != last.leases || status.Held != last.held || status.Lease != last.lease {
+			p.setStateFields(status)
+		}
+		v.Has |= p.stateFields.has
 	}
 	if status.Inferred {
 		v.SetFlag(field.Inferred)
 	}
-	if status.Event == "" && !status.Changed {
-		return
+	if status.Event != "" || status.Changed {
+		setEventFields(v, status)
 	}
+}
 
+// stateFields is what the slots of field.OfState hold. Most records find them as they need them.
+type stateFields struct {
+	has          field.Set
+	state        election.State
+	lease        string
+	leases, held int
+}
+
+func (p *Pipeline) setStateFields(status *election.Status) {
+	v := &p.result.Fields
+	if status.State != election.Unknown {
+		v.SetText(field.State, states[status.State])
+		if status.Leases > 1 {
+			v.SetInt(field.LeasesHeld, int64(status.Held))
+		}
+	}
+	v.SetString(field.Lease, status.Lease)
+	p.stateFields = stateFields{v.Has & field.OfState, status.State, status.Lease, status.Leases, status.Held}
+	p.result.StateEdition++
+}
+
+func setEventFields(v *field.Values, status *election.Status) {
 	v.SetString(field.Event, string(status.Event))
 	if status.Changed {
 		v.SetString(field.ChangedFrom, status.From.String())

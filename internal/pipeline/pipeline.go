@@ -26,10 +26,14 @@ type Pipeline struct {
 	state     *stateFile // nil without state_file
 	noEvents  bool       // neither a field nor a metric would show them
 
-	key       []byte // of the stream at hand
-	path      []byte // for setOTelFields
-	unwrapped Record // the one at hand, without its envelope
-	result    Result
+	key        []byte         // of the stream at hand
+	tagStream  *stream.Stream // the last that was looked up in this chunk, if its key is the tag
+	path       []byte         // for setOTelFields
+	unwrapped  Record         // the one at hand, without its envelope
+	bareOrigin Origin
+
+	result      Result
+	stateFields stateFields
 }
 
 // Handover keeps election state from one Pipeline to the next. The zero value is ready to use.
@@ -99,9 +103,12 @@ func (p *Pipeline) Process(r *Record) *Result {
 		wrapped = p.unwrap(&found)
 	}
 	var recognised bool
-	if wrapped != nil {
+	switch {
+	case wrapped != nil:
 		recognised = p.examineWrapped(&found, wrapped.Partial)
-	} else {
+	case r.Bare:
+		recognised = p.examine(&found, nil)
+	default:
 		recognised = p.examine(&found, r.Keys.Merged())
 	}
 	if !recognised {
@@ -117,10 +124,11 @@ func (p *Pipeline) Process(r *Record) *Result {
 // EndChunk settles the metrics, and drops all references to the records so far.
 // If it reports true, the records are not done with until AwaitSave has returned.
 func (p *Pipeline) EndChunk() (saving bool) {
-	p.unwrapped = Record{}
+	p.unwrapped, p.tagStream = Record{}, nil
 	p.envelopes.Release()
 	p.parser.Release()
 	p.result.Fields.Release()
+	p.stateFields = stateFields{}
 	if cap(p.key) > 64<<10 {
 		p.key = nil
 	}

@@ -16,6 +16,9 @@ type Record struct {
 	Text []byte // nil if the record has none
 	Time int64  // Unix microseconds
 	Keys Keys
+	// Bare spares asking Keys. It promises that the record has only its text, and
+	// that all records until EndChunk have its Tag.
+	Bare bool
 }
 
 // Keys is the rest of a record. It is asked late, so that other programs' lines stay cheap.
@@ -77,6 +80,9 @@ func (l *SavedLine) Source() Source {
 type Result struct {
 	Fields field.Values // after omit and the limits
 	Time   int64        // the line's own, or NoTime
+
+	Colliding    field.Set // those of Fields whose key the record has
+	StateEdition uint64    // grows whenever a value of field.OfState changes
 
 	DropText    bool // the fields have all of the text, and the options do not keep it
 	DropMessage bool // a merged record's pair "message" has moved into the fields

@@ -22,7 +22,7 @@ func wordsUpTo[T interface {
 	fmt.Stringer
 }](last T) (words [][]byte) {
 	for value := range last + 1 {
-		words = append(words, []byte(value.String()))
+		words = append(words, append(make([]byte, 0, field.ShortBytes), value.String()...))
 	}
 	return words
 }
@@ -42,7 +42,7 @@ func (p *Pipeline) resultOf(found *finding) *Result {
 		injectFault(entry)
 	}
 	if found.status != nil {
-		setLeaderFields(&result.Fields, found.status)
+		p.setLeaderFields(found.status)
 	}
 	if found.event != "" {
 		result.Fields.SetString(field.ControlPlaneEvent, string(found.event))
@@ -51,6 +51,7 @@ func (p *Pipeline) resultOf(found *finding) *Result {
 	if p.config.Scheme == field.OTel && found.entry != nil {
 		p.setOTelFields(&result.Fields, found.entry)
 	}
+	result.Colliding = result.Fields.Has & found.origin.Taken
 	return result
 }
 

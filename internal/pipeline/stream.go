@@ -7,10 +7,17 @@ import (
 
 // findStream returns the record's stream, or nil if it is new. Its key is then in p.key.
 func (p *Pipeline) findStream(found *finding) *stream.Stream {
+	if found.Bare && p.tagStream != nil && p.streams.IsLast(p.tagStream) {
+		return p.tagStream
+	}
+	return p.lookUpStream(found)
+}
+
+func (p *Pipeline) lookUpStream(found *finding) *stream.Stream {
 	values := found.origin.StreamValues
-	if values == nil { // the key is the tag, which then needs no copying
-		if s := p.streams.Find(found.Tag); s != nil {
-			return s
+	if p.tagStream = nil; values == nil { // the key is the tag, which then needs no copying
+		if p.tagStream = p.streams.Find(found.Tag); p.tagStream != nil {
+			return p.tagStream
 		}
 	}
 	p.key = stream.AppendKey(p.key[:0], found.Tag, values)

@@ -14,19 +14,12 @@ type encoder struct {
 	useLineTime bool
 	movesText   bool
 	names       *field.Names
-	keys        fieldKeys
-	fallbacks   fieldKeys
-	times       field.TimeEncoder
+	fields      fieldWriter
 }
 
-type fieldKeys [field.Count]event.Snippet
-
 func newEncoder(config *option.Config) *encoder {
-	e := &encoder{useLineTime: config.UseKlogTime, movesText: config.Scheme == field.ECS, names: config.FieldNames()}
-	for id := range field.Count {
-		e.keys[id], e.fallbacks[id] = event.NewSnippet(e.names.Key(id)), event.NewSnippet(field.FallbackKey(id))
-	}
-	return e
+	names := config.FieldNames()
+	return &encoder{useLineTime: config.UseKlogTime, movesText: config.Scheme == field.ECS, names: names, fields: newFieldWriter(names)}
 }
 
 // appendEvent appends the reader's current event to out, as the result changes it.
@@ -50,16 +43,18 @@ func (e *encoder) appendEvent(out []byte, r *reader, result *pipeline.Result) []
 		out, count = appendText(out, r, result, movedKey)
 		added += count
 	}
-	rest := values.Has
-	for id := range (rest & r.origin.Taken).All {
-		out = e.appendFields(out, values, rest.Before(id), &e.keys)
-		rest &^= rest.Before(id + 1)
-		before := len(out)
-		if out = e.appendColliding(out, values, id, &r.events, dropped); len(out) == before {
-			added--
+	if result.Colliding == 0 {
+		out = e.fields.appendAll(out, result)
+	} else {
+		for id := range values.Has.All {
+			before := len(out)
+			if !result.Colliding.Has(id) {
+				out = e.fields.appendFields(out, values, 1<<id)
+			} else if out = e.appendColliding(out, values, id, &r.events, dropped); len(out) == before {
+				added--
+			}
 		}
 	}
-	out = e.appendFields(out, values, rest, &e.keys)
 	growing.Finish(out, added)
 	return out
 }
@@ -77,39 +72,18 @@ func (e *encoder) timeOf(result *pipeline.Result) int64 {
 	return event.KeepTime
 }
 
-func (e *encoder) appendFields(out []byte, values *field.Values, ids field.Set, keys *fieldKeys) []byte {
-	for id := range ids.All {
-		switch out = keys[id].AppendTo(out); field.Table[id].Kind {
-		case field.KindText:
-			out = event.AppendString(out, values.Text(id))
-		case field.KindInt:
-			out = event.AppendInt(out, values.Int(id))
-		case field.KindTime:
-			out = event.AppendString(out, e.times.Text(values.Int(id))[:])
-		case field.KindSeconds:
-			out = event.AppendFloat(out, values.Seconds(id))
-		case field.KindFlag:
-			out = event.AppendTrue(out)
-		case field.KindPairs:
-			out = event.AppendMapHeader(out, len(values.Pairs))
-			for i := range values.Pairs {
-				out = event.AppendString(event.AppendString(out, values.Pairs[i].Key), values.Pairs[i].Value)
-			}
-		}
-	}
-	return out
-}
-
 // appendColliding appends a field whose key the record has. The record's own key
 // stays. Ours falls back to klog_<name>, or goes if it adds nothing or that name
 // is taken too. dropped is a member that is not in the output.
 func (e *encoder) appendColliding(out []byte, values *field.Values, id field.ID, events *event.Reader, dropped *event.Member) []byte {
 	theirs := keptValue(events, e.names.Key(id), dropped)
 	if theirs == nil {
-		return e.appendFields(out, values, 1<<id, &e.keys)
+		return e.fields.appendFields(out, values, 1<<id)
 	}
-	before, valueAt := len(out), len(e.fallbacks[id].AppendTo(out))
-	out = e.appendFields(out, values, 1<<id, &e.fallbacks)
+	before := len(out)
+	out = event.AppendString(out, field.FallbackKey(id))
+	valueAt := len(out)
+	out = e.fields.appendValue(out, values, id)
 	if theirs.Equal(out[valueAt:]) || keptValue(events, field.FallbackKey(id), dropped) != nil {
 		return out[:before]
 	}

@@ -12,8 +12,9 @@ import (
 
 // reader turns a chunk's events into the pipeline's records, and is their Keys.
 type reader struct {
-	config *option.Config
-	index  keyIndex
+	config        *option.Config
+	index         keyIndex
+	logIsOnlyText bool // the key "log" is the text's, and has no other role
 
 	events event.Reader
 	record pipeline.Record
@@ -27,6 +28,7 @@ type reader struct {
 func newReader(config *option.Config) *reader {
 	r := &reader{config: config, index: newKeyIndex(config)}
 	r.record.Keys = r
+	r.logIsOnlyText = cmp.Or(config.Key, "log") == "log" && r.index.lookUp([]byte("log")) == nil
 	return r
 }
 
@@ -46,27 +48,38 @@ func (r *reader) next() bool {
 		if len(r.events.Members) == 0 {
 			continue
 		}
-		if r.config.Key != "" {
-			r.text = r.member(r.config.Key)
+		if r.record.Bare = r.events.IsLine() && r.logIsOnlyText; r.record.Bare {
+			r.text = &r.events.Members[0]
 		} else {
-			r.text = r.usualText()
+			r.text = r.findText()
 		}
-		if r.config.Scheme == field.ECS && r.hasMovedText() {
+		var text []byte
+		if r.record.Time = r.events.UnixMicro(); r.text != nil {
+			text = r.events.Text(r.text)
+		}
+		if r.record.Text = text; text == nil {
 			r.text = nil
-		}
-		if r.record.Text, r.record.Time = nil, r.events.UnixMicro(); r.text != nil {
-			if r.record.Text = r.events.Text(r.text); r.record.Text == nil {
-				r.text = nil
-			}
 		}
 		return true
 	}
 	return false
 }
 
-// hasMovedText reports whether an earlier pass has moved the text, so that "message" is not it.
-func (r *reader) hasMovedText() bool {
-	return r.text != nil && string(r.events.Key(r.text)) == field.ECSMessage && r.member(field.ECSOriginal) != nil
+func (r *reader) findText() (text *event.Member) {
+	if r.config.Key != "" {
+		text = r.member(r.config.Key)
+	} else {
+		text = r.usualText()
+	}
+	if r.config.Scheme == field.ECS && r.wasMoved(text) {
+		return nil
+	}
+	return text
+}
+
+// wasMoved reports whether an earlier pass has moved the text, so that "message" is not it.
+func (r *reader) wasMoved(text *event.Member) bool {
+	return text != nil && string(r.events.Key(text)) == field.ECSMessage && r.member(field.ECSOriginal) != nil
 }
 
 // member returns the last member with a key, as Fluent Bit's accessors do.

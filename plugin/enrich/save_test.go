@@ -241,6 +241,12 @@ func TestContainersOfDockersDriversAreApartAndKeepOldState(t *testing.T) {
 	}
 }
 
+func TestOldStateThatMovesToAContainerLeavesItsTag(t *testing.T) {
+	const released = `{"version":1,"streams":[{"key":"kube.demo","pid":1,"processes":[{"pid":1,"election":{"leases":[{"state":"leader"}]}}]}]}`
+	bare, inContainer := chunks.Plain(readAt, "log", header), chunks.Plain(readAt, "CONTAINER_ID", "a", "log", header)
+	openCopy(t, []byte(released)).events(bare, bare, inContainer, bare).expect(t, isUnknown)
+}
+
 func TestAnOldStateFilesProcessGetsItsNamespace(t *testing.T) {
 	const released = `{"version":1,"streams":[{"key":"kube.demo","pid":1,"processes":[{"pid":1,"election":{"leases":[{"name":"ops/demo","state":"leader"}]}}]}]}`
 	g, h := shortest, openCopy(t, []byte(released))

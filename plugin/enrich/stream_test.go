@@ -36,6 +36,13 @@ func TestStreamKeys(t *testing.T) {
 	h.events(container("a", at(0, acquireText)), chunks.Plain(start, "log", header)).expect(t, isLeader)
 }
 
+func TestATagsStreamIsGoneOnceEvictedInItsChunk(t *testing.T) {
+	bare := func(line string) []byte { return chunks.Plain(readAt, "log", line) }
+	other := chunks.Plain(readAt, "CONTAINER_ID", "a", "log", at(2, acquireText))
+	h := open(t, "max_streams=1")
+	h.events(bare(at(0, acquireText)), bare(at(1, "x")), other, bare(at(3, "x"))).expect(t, isUnknown)
+}
+
 func TestRecordsWithoutAPidFollowTheLatestHeader(t *testing.T) {
 	const json = `{"ts":1773133200000,"msg":"%s","v":0}`
 	h := open(t)

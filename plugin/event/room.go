@@ -10,8 +10,6 @@ const blockBytes = 96
 
 // Block is encoded members that many records get. Unlike a Snippet, it has a
 // limit and never allocates.
-//
-// Deprecated: use a Snippet.
 type Block struct {
 	Members uint8
 	size    uint8
@@ -34,8 +32,6 @@ const RoomBytes = 256 + blockBytes
 // That takes half as long as append: an index of one byte needs no check, and
 // each move has a fixed size, with a surplus that the next one overwrites.
 // The methods write at an index and return the next.
-//
-// Deprecated: use the Append functions.
 type Room [RoomBytes]byte
 
 // RoomAfter returns the start of dst's spare capacity, which must be large enough.
@@ -57,7 +53,8 @@ func (r *Room) Block(at uint8, b *Block) uint8 {
 func (r *Room) ShortString(at uint8, text *[32]byte, size int) uint8 {
 	r[at] = codeFixStr | byte(size)
 	to := (*[32]byte)(r[int(at)+1:]) // in halves, or else the compiler calls memmove
-	*(*[16]byte)(to[:]), *(*[16]byte)(to[16:]) = [16]byte(text[:]), [16]byte(text[16:])
+	*(*[16]byte)(to[:]) = [16]byte(text[:])
+	*(*[16]byte)(to[16:]) = [16]byte(text[16:])
 	return at + 1 + uint8(size)
 }
 

@@ -60,9 +60,11 @@ func (r *Reader) AppendCopyAt(dst []byte, without *Member, unixNano int64) ([]by
 
 // Finish counts the appended members into the record, which is in out.
 func (g Growing) Finish(out []byte, added int) {
-	if size := out[g.header+1:]; out[g.header] == codeMap16 {
+	if out[g.header] == codeMap16 {
+		size := out[g.header+1 : g.header+3]
 		binary.BigEndian.PutUint16(size, binary.BigEndian.Uint16(size)+uint16(added))
 	} else {
+		size := out[g.header+1 : g.header+5]
 		binary.BigEndian.PutUint32(size, binary.BigEndian.Uint32(size)+uint32(added))
 	}
 }
