@@ -1,8 +1,7 @@
 MODULE  := github.com/fluentbitklog/fluent-bit-klog
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 LDFLAGS := -s -w -X $(MODULE)/internal/version.Version=$(VERSION)
-# notfastpath leaves out 1 MB of a codec that fluent-bit-go links and we never call.
-PLUGIN_FLAGS := -trimpath -ldflags '$(LDFLAGS)' -tags notfastpath -buildmode=c-shared
+PLUGIN_FLAGS := -modfile=dist/plugin.mod -trimpath -ldflags '$(LDFLAGS)' -buildmode=c-shared
 
 GOLANGCI_LINT := dist/tools/golangci-lint-v2.15.0
 FUZZ          ?= .
@@ -15,14 +14,21 @@ comma := ,
 FIRST_FLUENT_BIT = $(or $(firstword $(subst :, ,$(subst $(comma), ,$(FLUENT_BIT)))),$(shell command -v fluent-bit))
 
 .DEFAULT_GOAL := build
+.DELETE_ON_ERROR:
 .PHONY: build run test lint fuzz bench profile soak help clean
 
-build: ## Build the plugin and klogctl into dist/
+build: dist/plugin.mod ## Build the plugin and klogctl into dist/
 	CGO_ENABLED=1 go build $(PLUGIN_FLAGS) -o dist/flb-filter_klog.so ./plugin
 	@rm -f dist/flb-filter_klog.h
 	@ln -sf flb-filter_klog.so dist/out_klog_forward.so
 	@cp conf/klog-multiline.conf dist/
 	CGO_ENABLED=0 go build -trimpath -ldflags '$(LDFLAGS)' -o dist/klogctl ./cmd/klogctl
+
+# build/nocodec says why. In go.mod itself, a replace would rule out `go install`.
+dist/plugin.mod: go.mod go.sum
+	@mkdir -p dist
+	@cp go.sum dist/plugin.sum
+	go mod edit -replace github.com/ugorji/go/codec=./build/nocodec -print >$@
 
 run: build ## Show the sample log enriched
 	@if [ -n "$(FIRST_FLUENT_BIT)" ]; then \

@@ -80,6 +80,10 @@ func testUnpacked(t *testing.T, p platform, dir string) {
 		t.Error("THIRD_PARTY_LICENSES lacks a module of the library")
 	}
 
+	if bytes.Contains(read(t, dir, "flb-filter_klog.so"), []byte("net/http.init")) {
+		t.Error("the library links net/http, which every node would hold in memory")
+	}
+
 	klogctl := func(args ...string) string {
 		return run(t, dir, slices.Concat(p.emulator, []string{"./klogctl"}, args)...)
 	}
