@@ -128,7 +128,7 @@ func (b *bench) workloads() []workload {
 	ordered, shuffled := leaders(b.logs.text, 10_000, inTurn), leaders(b.logs.text, 10_000, atRandom)
 	savedBytes := 100 * b.lines
 	saved, savedLines := fmt.Sprintf("%d MB of saved logs", savedBytes/1e6), linesIn(text, savedBytes)
-	steady := fmt.Sprintf("one round at %d records a second", steadyPerSecond)
+	steady := fmt.Sprintf("%d records a second", steadyPerSecond)
 	const untouched, terms = "!" + parsed, "kube-system/kube-controller-manager"
 	return []workload{
 		{name: "pipeline", title: "CRI file to JSON", line: cycle(asCRI(b.logs.text)), lines: b.lines * 3 / 10, json: true, contenders: b.pipelines()},
@@ -140,7 +140,7 @@ func (b *bench) workloads() []workload {
 		{name: "other", title: "an access log", line: chunks.AccessLine, lines: b.lines, contenders: []contender{
 			none, ours.proving(untouched), b.ours.filter("formats all").proving(untouched),
 		}},
-		{name: "memory", title: steady, line: text, lines: b.lines / 2, rounds: 1, delivery: steadyRate, contenders: []contender{
+		{name: "memory", title: steady, line: text, lines: b.lines / 2, delivery: steadyRate, contenders: []contender{
 			none, other, ours, b.ours.filter("keep_original off"),
 		}},
 		{name: "timeline", title: saved, line: text, lines: savedLines, contenders: []contender{
@@ -157,7 +157,7 @@ func (b *bench) workloads() []workload {
 		{name: "streams", title: "leaders' ordinary lines", line: leaders(b.logs.text, 1, inTurn), lines: b.lines, contenders: []contender{
 			none, ours, ours.reading("klog, 10,000 leaders in turn", ordered), ours.reading("klog, 10,000 at random", shuffled),
 		}},
-		{name: "memory-long", title: steady, line: text, lines: b.lines * 5, rounds: 1, delivery: steadyRate, contenders: []contender{
+		{name: "memory-long", title: "one round at " + steady, line: text, lines: b.lines * 5, rounds: 1, delivery: steadyRate, contenders: []contender{
 			none, ours, ours.reading("klog, 10,000 leaders in turn", ordered),
 		}},
 	}
