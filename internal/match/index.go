@@ -87,12 +87,43 @@ func (index *Index[T]) positionFor(r *Rule[T]) *uint8 {
 // Find returns the first rule that entry matches, or nil. It does not allocate.
 // Spaces after the message, as a terminal pads it with, are ignored.
 func (index *Index[T]) Find(entry *parser.Entry) *Rule[T] {
-	if text := entry.Message; len(text) > 0 && text[len(text)-1] == ' ' {
-		if r := index.find(trimPadding(text), entry); r != nil {
+	text := entry.Message
+	if len(text) < longBytes || text[len(text)-1] == ' ' {
+		return index.findShortOrPadded(entry)
+	}
+	if positions := index.byLongText(text) | index.byAnyText(word(text)) | index.byFileName(entry.File); positions != 0 {
+		return index.firstMatch(positions, text, entry)
+	}
+	return nil
+}
+
+func (index *Index[T]) findShortOrPadded(entry *parser.Entry) *Rule[T] {
+	for text := trimPadding(entry.Message); ; text = entry.Message {
+		positions := index.byAnyText(firstWord(text)) | index.byFileName(entry.File)
+		if len(text) >= longBytes {
+			positions |= index.byLongText(text)
+		}
+		if r := index.firstMatch(positions, text, entry); r != nil || len(text) == len(entry.Message) {
 			return r
 		}
 	}
-	return index.find(entry.Message, entry)
+}
+
+// These give positions in lists, a byte each. The lowest is tried first.
+
+func (index *Index[T]) byLongText(text []byte) uint64 {
+	return uint64(index.byStart[hashLong(text)]) | uint64(index.byEnd[hashLong(text[len(text)-longBytes:])])<<16
+}
+
+func (index *Index[T]) byAnyText(start uint64) uint64 {
+	return uint64(index.byShortStart[hashShort(start)])<<8 | uint64(index.byFirstByte[uint8(start)])<<32 | uint64(index.always)<<40
+}
+
+func (index *Index[T]) byFileName(file []byte) uint64 {
+	if len(file) < wordBytes {
+		return 0
+	}
+	return uint64(index.byFile[uint8(hash(word(file)))]) << 24
 }
 
 func trimPadding(text []byte) []byte {
@@ -100,25 +131,6 @@ func trimPadding(text []byte) []byte {
 		text = text[:len(text)-1]
 	}
 	return text
-}
-
-func (index *Index[T]) find(text []byte, entry *parser.Entry) *Rule[T] {
-	var start uint64
-	positions := uint64(index.always) << 40 // in lists, a byte each; the lowest is tried first
-	if len(text) >= longBytes {
-		start = word(text)
-		positions |= uint64(index.byStart[hashLong(text)]) | uint64(index.byEnd[hashLong(text[len(text)-longBytes:])])<<16
-	} else {
-		start = firstWord(text)
-	}
-	positions |= uint64(index.byShortStart[hashShort(start)])<<8 | uint64(index.byFirstByte[uint8(start)])<<32
-	if len(entry.File) >= wordBytes {
-		positions |= uint64(index.byFile[uint8(hash(word(entry.File)))]) << 24
-	}
-	if positions == 0 {
-		return nil
-	}
-	return index.firstMatch(positions, text, entry)
 }
 
 func (index *Index[T]) firstMatch(positions uint64, text []byte, entry *parser.Entry) *Rule[T] {

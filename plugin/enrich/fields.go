@@ -17,7 +17,7 @@ type fieldWriter struct {
 	formatAndTimeKey event.Snippet
 	hasShortKeys     bool
 
-	// For appendFromState.
+	// What appendAndKeepState kept.
 	state        event.Block
 	stateIDs     field.Set
 	stateEdition uint64
@@ -42,7 +42,10 @@ func (w *fieldWriter) appendAll(out []byte, result *pipeline.Result) []byte {
 	if before := ids.Before(field.State); before != 0 {
 		out, ids = w.appendFields(out, values, before), ids&^before
 	}
-	return w.appendFromState(out, result, ids)
+	if ids == w.stateIDs && result.StateEdition == w.stateEdition && cap(out)-len(out) >= event.RoomBytes {
+		return out[:len(out)+int(event.RoomAfter(out).Block(0, &w.state))]
+	}
+	return w.appendAndKeepState(out, result, ids)
 }
 
 func (w *fieldWriter) appendFields(out []byte, values *field.Values, ids field.Set) []byte {
@@ -75,12 +78,9 @@ func (w *fieldWriter) appendValue(out []byte, values *field.Values, id field.ID)
 	return out
 }
 
-// appendFromState appends the fields from field.State on. Most records have those of the last.
-func (w *fieldWriter) appendFromState(out []byte, result *pipeline.Result, ids field.Set) []byte {
+// appendAndKeepState appends the fields from field.State on, which most records repeat.
+func (w *fieldWriter) appendAndKeepState(out []byte, result *pipeline.Result, ids field.Set) []byte {
 	start := len(out)
-	if ids == w.stateIDs && result.StateEdition == w.stateEdition && cap(out)-start >= event.RoomBytes {
-		return out[:start+int(event.RoomAfter(out).Block(0, &w.state))]
-	}
 	if out = w.appendFields(out, &result.Fields, ids); ids&^field.OfState == 0 && w.state.Set(out[start:], ids.Len()) {
 		w.stateIDs, w.stateEdition = ids, result.StateEdition
 	}
