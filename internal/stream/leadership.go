@@ -41,7 +41,7 @@ func (t *Table) Observe(p *Process, entry *parser.Entry, at int64, dating Dating
 	t.configure(p.election, program)
 	isNews := p.election.ObserveNews(entry, at, &t.status)
 	switch {
-	case p.rereading && !(isNews && t.status.Changed):
+	case p.rereading && (!isNews || !t.status.Changed):
 		return nil
 	case !isNews:
 		p.seenAt = max(p.seenAt, at)
