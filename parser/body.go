@@ -14,6 +14,12 @@ func (p *Parser) readBody(body []byte) {
 	}
 }
 
+// isProse spares most bodies readBody: their first space has no quote before or just after it.
+func isProse(body []byte) bool {
+	i := scan.IndexBelow(body, 0, '"'+1)
+	return i >= 0 && i+1 < len(body) && body[i] == ' ' && body[i+1] != '"'
+}
+
 // readStructured reads a body that starts with a quote as `"message" key=value ...`. A printf
 // line can start so too, so it changes nothing unless a pair or the end comes next.
 func (p *Parser) readStructured(body []byte) bool {
@@ -145,13 +151,8 @@ func (p *Parser) readStructuredFast(body []byte) bool {
 // byte of the key is below "A": so it has no space, quote, dot or digit.
 // It gives 0 if not, and may also for a key near the end of text.
 func wordKeyEnd(text []byte, start int) int {
-	for i := start + 1; i+8 <= len(text); i += 8 {
-		if marks := scan.BytesBelow(scan.Word(text[i:i+8]), 'A'); marks != 0 {
-			if i += scan.FirstMark(marks); text[i] == '=' && text[start] == ' ' && i > start+1 && i-start <= maxKeyBytes {
-				return i
-			}
-			break
-		}
+	if i := scan.IndexBelow(text, start+1, 'A'); i > start+1 && text[i] == '=' && text[start] == ' ' && i-start <= maxKeyBytes {
+		return i
 	}
 	return 0
 }

@@ -2,6 +2,7 @@ package parser
 
 import (
 	"bytes"
+	"unicode/utf8"
 
 	"github.com/fluentbitklog/fluent-bit-klog/internal/scan"
 )
@@ -13,7 +14,7 @@ func (p *Parser) lookForEscapes(line []byte) {
 
 // validUTF8 returns text with U+FFFD in place of each invalid byte.
 func (p *Parser) validUTF8(text []byte) []byte {
-	if scan.IsValidUTF8(text) {
+	if scan.IsASCII(text) || utf8.Valid(text) {
 		return text
 	}
 	start := len(p.scratch)

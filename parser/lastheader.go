@@ -7,7 +7,7 @@ const (
 	secondsAt = len("I0102 15:04:")
 	pidAt     = len("I0102 15:04:05.000000")
 	sourceAt  = len("I0102 15:04:05.000000 1234567 ")
-	lastColon = maxHeaderBytes / 4 // well within what readHeader searches
+	lastDot   = maxHeaderBytes / 4 // well within what readHeader searches
 )
 
 // lastHeader is the minute and the pid of the last header, which most lines repeat.
@@ -25,7 +25,7 @@ func (h *lastHeader) keep(line []byte, e *Entry) {
 	}
 }
 
-// readFast is readHeader for a line that repeats h, and whose source has no directory.
+// readFast is readHeader for a line that repeats h, and whose source is like some_name.go.
 // It returns the header's length, or 0 and changes nothing.
 func (h *lastHeader) readFast(line []byte, e *Entry) int {
 	if len(line) < sourceAt {
@@ -38,17 +38,17 @@ func (h *lastHeader) readFast(line []byte, e *Entry) int {
 		scan.Word(head[1:]) != h.printed[0] || scan.Word(head[secondsAt-8:]) != h.printed[1] || scan.Word(head[pidAt+1:]) != h.printed[2] {
 		return 0
 	}
-	colon := scan.NameEnd(line, sourceAt)
-	if colon <= sourceAt || colon > lastColon || colon+10 > len(line) {
+	dot := scan.IndexBelow(line, sourceAt, 'A')
+	if dot < sourceAt || dot > lastDot || dot+13 > len(line) {
 		return 0
 	}
-	tail := (*[10]byte)(line[colon : colon+10])
-	number, width := scan.LeadingNumber(scan.Word(tail[1:]))
-	if tail[0] != ':' || uint(width-1) >= 7 || tail[1+width] != ']' || tail[2+width] != ' ' {
+	tail := (*[13]byte)(line[dot : dot+13])
+	number, width := scan.LeadingNumber(scan.Word(tail[4:]))
+	if string(tail[:4]) != ".go:" || uint(width-1) >= 7 || tail[4+width] != ']' || tail[5+width] != ' ' {
 		return 0
 	}
 	e.Severity, e.Clock, e.HasPID, e.PID = severityOfLetter[line[0]], h.clock, true, h.pid
 	e.Clock.Second, e.Clock.Microsecond = tens*10+uint8(digits), int32(scan.JoinDigits(digits&^0xff))
-	e.File, e.Line = line[sourceAt:colon], number
-	return colon + width + len(":] ")
+	e.File, e.Line = line[sourceAt:dot+len(".go")], number
+	return dot + width + len(".go:] ")
 }

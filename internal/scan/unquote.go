@@ -6,9 +6,6 @@ import (
 	"unicode/utf8"
 )
 
-// IsValidUTF8 is utf8.Valid, and quicker on ASCII.
-func IsValidUTF8(text []byte) bool { return isASCII(text) || utf8.Valid(text) }
-
 // AppendValidUTF8 appends text, with U+FFFD in place of each invalid byte.
 func AppendValidUTF8(dst, text []byte) []byte {
 	for len(text) > 0 {

@@ -41,8 +41,8 @@ func quoteOrBackslash(text []byte, i int) int {
 	return i
 }
 
-// isASCII has fewer branches than utf8.Valid.
-func isASCII(text []byte) bool {
+// IsASCII has fewer branches than utf8.Valid.
+func IsASCII(text []byte) bool {
 	var seen uint64
 	switch n := len(text); {
 	case n >= 32:
@@ -76,13 +76,11 @@ func DigitsAs(text []byte, shape, limits uint64) (values uint64, ok bool) {
 	return values, (values|(values+(0x7f*everyByte-limits)))&highBits == 0
 }
 
-// NameEnd returns the index of the first ":", "/" or "]" from i on. It reads
-// whole words only, and gives -1 if they have none.
-func NameEnd(text []byte, i int) int {
+// IndexBelow returns the index of the first byte from i on that is less than limit.
+// It reads whole words only, and gives -1 if they have none.
+func IndexBelow(text []byte, i int, limit byte) int {
 	for ; 0 <= i && i <= len(text)-8; i += 8 {
-		w := Word(text[i : i+8])
-		colon, slash, bracket := w^':'*everyByte, w^'/'*everyByte, w^']'*everyByte
-		if marks := ((colon - everyByte) | (slash - everyByte) | (bracket - everyByte)) &^ w & highBits; marks != 0 {
+		if marks := BytesBelow(Word(text[i:i+8]), limit); marks != 0 {
 			return i + FirstMark(marks)
 		}
 	}

@@ -8,7 +8,7 @@ import (
 func TestWordScansMissNoPosition(t *testing.T) {
 	for size := range 120 {
 		plain := bytes.Repeat([]byte(`t"s`), size)[:size]
-		if HasTimeKey(plain) || !isASCII(plain) {
+		if HasTimeKey(plain) || !IsASCII(plain) {
 			t.Fatalf("something is found in %s", plain)
 		}
 		for i := range size {
@@ -16,8 +16,15 @@ func TestWordScansMissNoPosition(t *testing.T) {
 			if copy(text[i:], `ts"`); HasTimeKey(text) != bytes.Contains(text, []byte(`ts"`)) {
 				t.Fatalf("HasTimeKey is wrong for %s", text)
 			}
-			if text[i] = 0x80; isASCII(text) {
+			if text[i] = 0x80; IsASCII(text) {
 				t.Fatalf("%q is taken for ASCII", text)
+			}
+			want := -1
+			if text[i] = '!'; i < size&^7 {
+				want = i
+			}
+			if got := IndexBelow(text, 0, '"'); got != want {
+				t.Fatalf("IndexBelow gives %d in %s, want %d", got, text, want)
 			}
 		}
 	}
