@@ -1,10 +1,10 @@
 package controlplane
 
 import (
-	"bytes"
 	"slices"
 
 	"github.com/fluentbitklog/fluent-bit-klog/internal/match"
+	"github.com/fluentbitklog/fluent-bit-klog/internal/scan"
 	"github.com/fluentbitklog/fluent-bit-klog/parser"
 )
 
@@ -59,7 +59,7 @@ func by(program Program, rows []row) []row {
 }
 
 func mentions(text []byte, phrases ...string) bool {
-	return slices.ContainsFunc(phrases, func(phrase string) bool { return bytes.Contains(text, []byte(phrase)) })
+	return slices.ContainsFunc(phrases, func(phrase string) bool { return scan.Index(text, phrase) >= 0 })
 }
 
 // dialRows gives each of gRPC's ways to say that it could not connect. Any

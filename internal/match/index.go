@@ -1,11 +1,10 @@
 package match
 
 import (
-	"bytes"
-	"encoding/binary"
 	"fmt"
 	"math"
 
+	"github.com/fluentbitklog/fluent-bit-klog/internal/scan"
 	"github.com/fluentbitklog/fluent-bit-klog/parser"
 )
 
@@ -17,7 +16,7 @@ type Index[T any] struct {
 	// The tables give positions in lists, and are bytes so as to stay in cache.
 	byStart, byShortStart, byEnd [1 << hashBits]uint8
 	byFile, byFirstByte          [256]uint8
-	always                       uint8
+	always, ofShortText          uint8
 
 	lists [maxLists + 1][]Rule[T] // the first is empty
 	used  uint8
@@ -68,16 +67,18 @@ func MustIndex[T any](slots []Slot, rules []Rule[T]) *Index[T] {
 }
 
 func (index *Index[T]) positionFor(r *Rule[T]) *uint8 {
-	switch prefix, suffix := r.message.prefix(), r.message.suffix(); {
+	switch prefix, suffix := []byte(r.message.prefix()), []byte(r.message.suffix()); {
 	case len(prefix) >= longBytes:
 		return &index.byStart[hashLong(prefix)]
+	case len(r.message.holes) == 0 && len(r.Pairs) > 0: // such as "Starting", with which many others start
+		return &index.ofShortText
 	case len(prefix) >= shortBytes:
 		return &index.byShortStart[hashShort(firstWord(prefix))]
 	case len(suffix) >= longBytes:
-		r.ending = suffix
+		r.ending = r.message.suffix()
 		return &index.byEnd[hashLong(suffix[len(suffix)-longBytes:])]
 	case len(r.File) >= wordBytes:
-		return &index.byFile[uint8(hash(word([]byte(r.File))))]
+		return &index.byFile[uint8(hash(scan.Word([]byte(r.File))))]
 	case len(prefix) > 0:
 		return &index.byFirstByte[prefix[0]]
 	}
@@ -91,7 +92,7 @@ func (index *Index[T]) Find(entry *parser.Entry) *Rule[T] {
 	if len(text) < longBytes || text[len(text)-1] == ' ' {
 		return index.findShortOrPadded(entry)
 	}
-	if positions := index.byLongText(text) | index.byAnyText(word(text)) | index.byFileName(entry.File); positions != 0 {
+	if positions := index.byLongText(text) | index.byAnyText(scan.Word(text)) | index.byFileName(entry.File); positions != 0 {
 		return index.firstMatch(positions, text, entry)
 	}
 	return nil
@@ -102,6 +103,8 @@ func (index *Index[T]) findShortOrPadded(entry *parser.Entry) *Rule[T] {
 		positions := index.byAnyText(firstWord(text)) | index.byFileName(entry.File)
 		if len(text) >= longBytes {
 			positions |= index.byLongText(text)
+		} else {
+			positions |= uint64(index.ofShortText)
 		}
 		if r := index.firstMatch(positions, text, entry); r != nil || len(text) == len(entry.Message) {
 			return r
@@ -123,7 +126,7 @@ func (index *Index[T]) byFileName(file []byte) uint64 {
 	if len(file) < wordBytes {
 		return 0
 	}
-	return uint64(index.byFile[uint8(hash(word(file)))]) << 24
+	return uint64(index.byFile[uint8(hash(scan.Word(file)))]) << 24
 }
 
 func trimPadding(text []byte) []byte {
@@ -137,7 +140,7 @@ func (index *Index[T]) firstMatch(positions uint64, text []byte, entry *parser.E
 	for ; positions != 0; positions >>= 8 {
 		list := index.lists[uint8(positions)]
 		for i := range list {
-			if r := &list[i]; r.message.mayMatch(text) && bytes.HasSuffix(text, r.ending) && r.accepts(entry) {
+			if r := &list[i]; r.message.mayMatch(text) && scan.HasSuffix(text, r.ending) && r.accepts(entry) {
 				return r
 			}
 		}
@@ -145,12 +148,12 @@ func (index *Index[T]) firstMatch(positions uint64, text []byte, entry *parser.E
 	return nil
 }
 
-func word(text []byte) uint64 { return binary.LittleEndian.Uint64(text) }
-
 func hash(bits uint64) uint64 { return bits * 0x9e3779b97f4a7c15 >> (64 - hashBits) }
 
 // hashLong hashes the first longBytes of text.
-func hashLong(text []byte) uint64 { return hash(word(text) + word(text[longBytes-wordBytes:])) }
+func hashLong(text []byte) uint64 {
+	return hash(scan.Word(text) + scan.Word(text[longBytes-wordBytes:]))
+}
 
 func hashShort(start uint64) uint64 { return hash(start << (8 * (wordBytes - shortBytes))) }
 
@@ -158,5 +161,5 @@ func hashShort(start uint64) uint64 { return hash(start << (8 * (wordBytes - sho
 func firstWord(text []byte) uint64 {
 	var padded [wordBytes]byte
 	copy(padded[:], text)
-	return word(padded[:])
+	return scan.Word(padded[:])
 }

@@ -26,6 +26,7 @@ func TestFind(t *testing.T) {
 		{Means: "long", Text: "request failed"},
 		{Means: "rest", Text: "request for <word>: <rest>"},
 		{Means: "short", Text: "Ready: <text>."},
+		{Means: "whole", Text: "Starting", Pairs: []string{"version=<word>"}},
 		{Means: "end", Text: "<word> became leader"},
 		{Means: "file", Text: "<word> v<text>", File: "builder.go"},
 		{Means: "byte", Text: "[<word>]"},
@@ -53,6 +54,10 @@ func TestFind(t *testing.T) {
 	f("a.go", "request for x: one\ntwo", "rest [ one\ntwo x]")
 	f("a.go", "request for x y: one", "")
 	f("a.go", "Ready: a.\nb", "short [a  ]")
+	f("a.go", `"Starting" version="v1"`, "whole [  v1]")
+	f("a.go", `"Starting        " version="v1"`, "whole [  v1]")
+	f("a.go", `"Starting up" version="v1"`, "")
+	f("a.go", `"Starting a controller" version="v1"`, "")
 	f("a.go", "x became leader", "end [  x]")
 	f("a.go", strings.Repeat("x", MaxWordBytes+1)+" became leader", "")
 	f("builder.go", "x v1", "file [1  x]")

@@ -1,6 +1,11 @@
 package election
 
-import "bytes"
+import (
+	"bytes"
+	"math/bits"
+
+	"github.com/fluentbitklog/fluent-bit-klog/internal/scan"
+)
 
 // Cause says why a request for a lease failed, such as "etcd_timeout".
 // It is empty if the error does not say.
@@ -51,60 +56,61 @@ func LossCauses() []Cause {
 	return list
 }
 
-// clue is one phrase of a cause. Most errors lack one of its letters, which
-// spares the search.
+// clue is one phrase of a cause.
 type clue struct {
 	cause  Cause
-	phrase []byte
-	needs  byteSet
+	phrase string
 }
 
-var clues = func() (list []clue) {
+// clueSet has a bit for each position in clues.
+type clueSet uint64
+
+// cluesWith[i][c] are those whose i-th byte is c. They let one pass look for all phrases.
+var clues, cluesWith = indexClues()
+
+func indexClues() (list []clue, with *[3][256]clueSet) {
+	with = new([3][256]clueSet)
 	for _, c := range causes {
 		for _, phrase := range c.phrases {
-			list = append(list, clue{c.cause, []byte(phrase), byteSetOf([]byte(phrase))})
+			for i := range with {
+				with[i][phrase[i]] |= 1 << len(list)
+			}
+			list = append(list, clue{c.cause, phrase})
 		}
 	}
-	return list
-}()
-
-// byteSet has a bit for each byte of a text. Bytes share bits, so only a
-// missing bit proves anything.
-type byteSet uint64
-
-func byteSetOf(text []byte) (set byteSet) {
-	for _, c := range text {
-		set |= 1 << (c % 64)
-	}
-	return set
+	return list, with
 }
 
 func causeOf(err []byte) Cause {
-	if len(err) == 0 {
+	var found clueSet
+	for len(err) > 0 {
+		var text []byte
+		text, err = cutURL(err) // a lease may be called "x509"
+		found |= cluesIn(text)
+	}
+	if found == 0 {
 		return ""
 	}
-	var buffer [256]byte
-	err = appendWithoutURLs(buffer[:0], err) // a lease may be called "x509"
-	present := byteSetOf(err)
-	for i := range clues {
-		if c := &clues[i]; c.needs&^present == 0 && bytes.Contains(err, c.phrase) {
-			return c.cause
-		}
-	}
-	return ""
+	return clues[bits.TrailingZeros64(uint64(found))].cause
 }
 
-// appendWithoutURLs appends text to dst, less all of each URL after its scheme.
-func appendWithoutURLs(dst, text []byte) []byte {
-	for {
-		before, rest, found := bytes.Cut(text, []byte("://"))
-		dst = append(dst, before...)
-		if !found {
-			return dst
+func cluesIn(text []byte) (found clueSet) {
+	with := cluesWith
+	for i := 2; i < len(text); i++ {
+		for set := with[0][text[i-2]] & with[1][text[i-1]] & with[2][text[i]]; set != 0; set &= set - 1 {
+			if n := bits.TrailingZeros64(uint64(set)); scan.HasPrefix(text[i-2:], clues[n].phrase) {
+				found |= 1 << n
+			}
 		}
-		url, _, _ := bytes.Cut(rest, []byte(" "))
-		url, _, _ = bytes.Cut(url, []byte(`"`))
-		url = bytes.TrimSuffix(url, []byte(":")) // an unquoted URL runs up to ": EOF"
-		text = rest[len(url):]
 	}
+	return found
+}
+
+// cutURL returns the text on either side of the first URL, whose scheme counts as text.
+func cutURL(text []byte) (before, after []byte) {
+	before, rest, _ := bytes.Cut(text, []byte("://"))
+	url, _, _ := bytes.Cut(rest, []byte(" "))
+	url, _, _ = bytes.Cut(url, []byte(`"`))
+	url = bytes.TrimSuffix(url, []byte(":")) // an unquoted URL runs up to ": EOF"
+	return before, rest[len(url):]
 }

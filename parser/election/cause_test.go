@@ -65,9 +65,12 @@ func TestCauses(t *testing.T) {
 	}
 }
 
-func TestEveryPhraseHasAnError(t *testing.T) {
+func TestEveryPhraseIsFoundAndHasAnError(t *testing.T) {
 	for _, c := range causes {
 		for _, phrase := range c.phrases {
+			if got := causeOf([]byte(phrase)); got != c.cause { // as it would be for one too many for a clueSet
+				t.Errorf("%q alone has the cause %q, want %q", phrase, got, c.cause)
+			}
 			if !slices.ContainsFunc(errorsByCause[c.cause], func(err string) bool { return strings.Contains(err, phrase) }) {
 				t.Errorf("no error for %s has %q", c.cause, phrase)
 			}
