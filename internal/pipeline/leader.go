@@ -18,7 +18,7 @@ const (
 // observe passes an entry to its process's election. NoTime means the record's time.
 func (p *Pipeline) observe(found *finding, process *stream.Process, entry *parser.Entry, at int64) *election.Status {
 	if process.NeedsProgram() {
-		process.SetProgram(programOf(sourceOf(found)))
+		p.streams.SetProgram(process, programOf(sourceOf(found)))
 	}
 	switch {
 	case at == NoTime && !found.origin.Stamped && !election.Concerns(entry):

@@ -27,7 +27,7 @@ type Pipeline struct {
 	noEvents  bool       // neither a field nor a metric would show them
 
 	key        []byte         // of the stream at hand
-	tagStream  *stream.Stream // the last that was looked up in this chunk, if its key is the tag
+	tagStream  *stream.Stream // the last that was looked up, if its key is the tag at hand
 	path       []byte         // for setOTelFields
 	unwrapped  Record         // the one at hand, without its envelope
 	bareOrigin Origin
@@ -96,7 +96,9 @@ type finding struct {
 
 // Process moves the record's stream on, and returns nil if the record is to be left alone.
 func (p *Pipeline) Process(r *Record) *Result {
-	p.state.beginChunk()
+	if p.state.beginChunk(); !r.SameTag {
+		p.tagStream = nil
+	}
 	found := finding{Record: r, time: NoTime}
 	var wrapped *envelope.Line
 	if p.config.Envelope {

@@ -16,9 +16,10 @@ type Record struct {
 	Text []byte // nil if the record has none
 	Time int64  // Unix microseconds
 	Keys Keys
-	// Bare spares asking Keys. It promises that the record has only its text, and
-	// that all records until EndChunk have its Tag.
-	Bare bool
+
+	// These promises spare work.
+	Bare    bool // it has only its text, so Keys need not be asked
+	SameTag bool // as the record before it, if there is one since EndChunk
 }
 
 // Keys is the rest of a record. It is asked late, so that other programs' lines stay cheap.
@@ -89,4 +90,9 @@ type Result struct {
 
 	// Envelope is what was taken off the text, or nil. A record may have one and no fields.
 	Envelope *envelope.Line
+}
+
+// OnlyAdds reports whether the record keeps all that it has, and gets each field under its own key.
+func (r *Result) OnlyAdds() bool {
+	return !r.DropText && !r.DropMessage && r.Envelope == nil && r.Colliding == 0
 }

@@ -27,7 +27,10 @@ func wordsUpTo[T interface {
 	return words
 }
 
-// resultOf turns what was found into fields.
+// resultOf turns what was found into fields. The profile inlines one level of
+// calls only, and its several calls are worth more than the one to it.
+//
+//go:noinline
 func (p *Pipeline) resultOf(found *finding) *Result {
 	result := &p.result
 	result.Fields.Has, result.Time, result.DropText, result.DropMessage = 0, found.time, false, false

@@ -7,7 +7,7 @@ import (
 
 // findStream returns the record's stream, or nil if it is new. Its key is then in p.key.
 func (p *Pipeline) findStream(found *finding) *stream.Stream {
-	if found.Bare && p.tagStream != nil && p.streams.IsLast(p.tagStream) {
+	if found.origin.StreamValues == nil && p.tagStream.Has(p.streams.Last()) { // or else it may have been evicted
 		return p.tagStream
 	}
 	return p.lookUpStream(found)
@@ -41,6 +41,9 @@ func (p *Pipeline) orAddStream(s *stream.Stream) *stream.Stream {
 
 // useProcess returns a stream's process, which it adds if need be.
 func (p *Pipeline) useProcess(found *finding, s *stream.Stream, pid int64) *stream.Process {
+	if last := p.streams.Last(); s.Has(last) && last.PID() == pid {
+		return last
+	}
 	if process := p.streams.Use(s, pid); process != nil {
 		return process
 	}

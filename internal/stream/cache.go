@@ -11,7 +11,7 @@ import (
 type cache struct {
 	streams map[string]*Stream
 	tenants map[string]*tenant
-	last    *Process // the last used, which the next record most likely needs
+	last    *Process // the last used
 
 	size, maxSize   int
 	bytes, maxBytes int
@@ -63,9 +63,6 @@ func (c *cache) remove(s *Stream) {
 
 // use returns a stream's process, or nil if it is new.
 func (c *cache) use(s *Stream, pid int64) *Process {
-	if p := c.last; p != nil && p.stream == s && p.pid == pid {
-		return p
-	}
 	p := s.processes[pid]
 	if p == nil {
 		return nil

@@ -109,7 +109,7 @@ func (t *Table) HandOver() {
 		t.cache.remove(s)
 		t.waiters.abandon(s)
 		for pid, p := range s.processes {
-			if p.restoredAt, p.gauges, p.isUnsaved = p.changedAt, nil, false; p.election == nil {
+			if p.restoredAt, p.gauges, p.isUnsaved, p.hasProgram = p.changedAt, nil, false, false; p.election == nil {
 				delete(s.processes, pid)
 			}
 		}

@@ -1,14 +1,16 @@
 package stream
 
 import (
+	"cmp"
+
 	"github.com/fluentbitklog/fluent-bit-klog/parser"
 	"github.com/fluentbitklog/fluent-bit-klog/parser/election"
 )
 
 // leadership is what a Process keeps beside its election, to follow it.
 type leadership struct {
-	program    *election.Program // the one that its records name
-	hasProgram bool              // they have been asked, and may name none
+	program    *election.Program // the one that the options or its records name
+	hasProgram bool              // they have been asked in this Table, and may name none
 	doubt      doubt
 }
 
@@ -16,18 +18,19 @@ type leadership struct {
 func (p *Process) NeedsProgram() bool { return !p.hasProgram }
 
 // SetProgram takes the program that the process's records name, which may be nil.
-func (p *Process) SetProgram(program *election.Program) { p.program, p.hasProgram = program, true }
+// It must come before Observe.
+func (t *Table) SetProgram(p *Process, program *election.Program) {
+	if p.program, p.hasProgram = cmp.Or(t.config.Program, program), true; p.election != nil {
+		t.configure(p.election, p.program)
+	}
+}
 
 // Observe passes an entry to its process's election. It returns the status after
 // it, which lasts until the next record, or nil if there is none.
 func (t *Table) Observe(p *Process, entry *parser.Entry, at int64, dating Dating) *election.Status {
-	program := p.program
-	if t.config.Program != nil {
-		program = t.config.Program
-	}
 	t.checkClock(p, at, dating)
 	if p.election == nil {
-		return t.observeFirst(p, program, entry, at, dating)
+		return t.observeFirst(p, entry, at, dating)
 	}
 	// Of lines from before a restart, only the end of a term that still runs can be news.
 	if p.rereading = at < p.restoredAt; p.rereading && (p.election.Status().Held == 0 || !election.Concerns(entry)) {
@@ -38,7 +41,6 @@ func (t *Table) Observe(p *Process, entry *parser.Entry, at int64, dating Dating
 		t.leases.spoke(p)
 	}
 	revision := p.election.Revision()
-	t.configure(p.election, program)
 	isNews := p.election.ObserveNews(entry, at, &t.status)
 	switch {
 	case p.rereading && (!isNews || !t.status.Changed):
@@ -52,11 +54,11 @@ func (t *Table) Observe(p *Process, entry *parser.Entry, at int64, dating Dating
 }
 
 // observeFirst gives a process an election only once it has something to keep.
-func (t *Table) observeFirst(p *Process, program *election.Program, entry *parser.Entry, at int64, dating Dating) *election.Status {
+func (t *Table) observeFirst(p *Process, entry *parser.Entry, at int64, dating Dating) *election.Status {
 	var status *election.Status
-	if program != nil || election.Concerns(entry) {
+	if p.program != nil || election.Concerns(entry) {
 		var first election.Process
-		t.configure(&first, program)
+		t.configure(&first, p.program)
 		if !first.ObserveNews(entry, at, &t.status) {
 			t.status = election.Status{}
 		} else if first.Revision() != 0 {

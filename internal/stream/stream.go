@@ -66,6 +66,9 @@ type Process struct {
 	gauges       []leaseGauge // nil until worked out
 }
 
+// PID returns the process's pid.
+func (p *Process) PID() int64 { return p.pid }
+
 func newStream(key string) *Stream {
 	s := &Stream{pid: noPID, processes: make(map[int64]*Process, 1)}
 	s.setKey(key)
@@ -73,6 +76,9 @@ func newStream(key string) *Stream {
 }
 
 func (s *Stream) setKey(key string) { s.key, s.savedKeyBytes = key, len(url.QueryEscape(key)) }
+
+// Has reports whether p, which may be nil, is one of the stream's processes.
+func (s *Stream) Has(p *Process) bool { return p != nil && p.stream == s }
 
 // PID returns the pid of the stream's latest header, to which a line with none belongs.
 func (s *Stream) PID() int64 { return s.pid }

@@ -62,8 +62,8 @@ func (t *Table) Find(key []byte) *Stream {
 	return t.takeOver(key)
 }
 
-// IsLast reports whether s is still in the Table, and has the process that was last used.
-func (t *Table) IsLast(s *Stream) bool { return t.cache.last != nil && t.cache.last.stream == s }
+// Last returns the process that was last used, which the next record most likely needs, or nil.
+func (t *Table) Last() *Process { return t.cache.last }
 
 // Add returns a new stream. A stream goes with its last process, so Admit must follow.
 func (t *Table) Add(key []byte) *Stream {

@@ -24,6 +24,17 @@ func newEncoder(config *option.Config) *encoder {
 
 // appendEvent appends the reader's current event to out, as the result changes it.
 func (e *encoder) appendEvent(out []byte, r *reader, result *pipeline.Result) []byte {
+	if e.useLineTime || e.movesText || !result.OnlyAdds() {
+		return e.appendAltered(out, r, result)
+	}
+	out, growing := r.events.AppendCopyAt(out, nil, event.KeepTime)
+	out = e.fields.appendAll(out, result)
+	growing.Finish(out, result.Fields.Has.Len())
+	return out
+}
+
+// appendAltered is appendEvent where the event's time or its own members may change.
+func (e *encoder) appendAltered(out []byte, r *reader, result *pipeline.Result) []byte {
 	var movedKey string
 	if e.movesText && !result.DropText && !result.DropMessage {
 		movedKey = e.movedKey(r, result)

@@ -27,7 +27,7 @@ type reader struct {
 
 func newReader(config *option.Config) *reader {
 	r := &reader{config: config, index: newKeyIndex(config)}
-	r.record.Keys = r
+	r.record.Keys, r.record.SameTag = r, true
 	r.logIsOnlyText = cmp.Or(config.Key, "log") == "log" && r.index.lookUp([]byte("log")) == nil
 	return r
 }
@@ -44,20 +44,25 @@ func (r *reader) reset(tag, chunk []byte) {
 
 // next moves to the next event that has a record.
 func (r *reader) next() bool {
+	if r.logIsOnlyText {
+		if r.record.Text, r.record.Time = r.events.NextLine(); r.record.Text != nil {
+			r.text, r.record.Bare = &r.events.Members[0], true
+			return true
+		}
+	}
+	return r.nextOfAnyShape()
+}
+
+func (r *reader) nextOfAnyShape() bool {
 	for r.events.Next() {
 		if len(r.events.Members) == 0 {
 			continue
 		}
-		if r.record.Bare = r.events.IsLine() && r.logIsOnlyText; r.record.Bare {
-			r.text = &r.events.Members[0]
-		} else {
-			r.text = r.findText()
+		r.record.Text, r.record.Time, r.record.Bare = nil, r.events.UnixMicro(), false
+		if r.text = r.findText(); r.text != nil {
+			r.record.Text = r.events.Text(r.text)
 		}
-		var text []byte
-		if r.record.Time = r.events.UnixMicro(); r.text != nil {
-			text = r.events.Text(r.text)
-		}
-		if r.record.Text = text; text == nil {
+		if r.record.Text == nil {
 			r.text = nil
 		}
 		return true

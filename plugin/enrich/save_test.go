@@ -31,6 +31,13 @@ func TestStateOutlivesAReload(t *testing.T) {
 	second.lines(at(9, lossText)).expect(t, `{"leader_changed_from":"leader","leader_tenure_seconds":8}`)
 }
 
+func TestAReloadsOptionsApplyToAKnownProcess(t *testing.T) {
+	h := open(t)
+	h.lines(at(0, acquireText), at(1, errorText))
+	h.stop()
+	open(t, "renew_deadline=30s").lines(at(25, "x")).expect(t, `{"leader_state":"renewal_failing"}`)
+}
+
 func stateFile(t *testing.T) (path, option string) {
 	path = filepath.Join(t.TempDir(), "state.json")
 	return path, "state_file=" + path

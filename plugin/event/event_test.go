@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"math"
 	"math/rand/v2"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -21,6 +22,7 @@ func checkAgainstOracle(t *testing.T, chunk []byte) {
 	var r Reader
 	for r.Reset(chunk); r.Next(); {
 		start, end := r.Span()
+		checkNextLine(t, &r)
 		want, err := chunks.Decode(chunk[start:end])
 		if err != nil || len(want) != 1 {
 			t.Fatalf("the oracle reads %d events from %x: %v", len(want), chunk[start:end], err)
@@ -62,9 +64,19 @@ func checkAgainstOracle(t *testing.T, chunk []byte) {
 	}
 }
 
+// checkNextLine reads r's current event again, if it is a Line.
+func checkNextLine(t *testing.T, r *Reader) {
+	t.Helper()
+	again := Reader{Members: make([]Member, 0, 1), chunk: r.chunk, end: r.start}
+	text, unixMicro := again.NextLine()
+	if text != nil && (!reflect.DeepEqual(&again, r) || !bytes.Equal(text, r.Text(&r.Members[0])) || unixMicro != r.UnixMicro()) {
+		t.Fatalf("NextLine gives %q at %d and leaves %+v; Next leaves %+v", text, unixMicro, again, *r)
+	}
+}
+
 // randomLine returns an event as tail writes it, in any version.
 func randomLine(g chunks.Generator) []byte {
-	line := chunks.Plain(time.Unix(g.Int64N(1<<31), 0), "log", strings.Repeat("x", g.IntN(400)))
+	line := chunks.Plain(time.Unix(g.Int64N(1<<31), g.Int64N(1e9)), "log", strings.Repeat("x", g.IntN(400)))
 	return append([]byte([]string{arrays, wideArrays}[g.IntN(2)]), line[len(arrays):]...)
 }
 

@@ -56,27 +56,29 @@ func (l Line) Exists() bool { return l.end != 0 }
 
 // LineText returns the text of a Line.
 //
-// Deprecated: use Next and Text.
+// Deprecated: use NextLine.
 func (r *Reader) LineText(l Line) []byte { return r.chunk[l.text:l.end] }
 
 // AppendLine appends the Line that PeekLine has just returned, and moves past
 // it without making it the current event. The caller may append members, and
 // must then add their count to dst[countAt].
 //
-// Deprecated: use Next and AppendCopy.
+// Deprecated: use NextLine and AppendCopy.
 func (r *Reader) AppendLine(dst []byte, l Line) (out []byte, countAt int) {
 	start := r.end
 	r.end = l.end
 	return append(dst, r.chunk[start:l.end]...), len(dst) + l.time + memberAt - 1 - start
 }
 
-// moveTo makes the Line that PeekLine has just returned the current event.
-func (r *Reader) moveTo(l Line) {
+// NextLine is Next, Text and UnixMicro for a Line. If the next event is none, it returns nil and does not move on.
+func (r *Reader) NextLine() (text []byte, unixMicro int64) {
+	l, seconds := r.PeekLine()
+	if !l.Exists() || r.damaged {
+		return nil, 0
+	}
 	r.start, r.timeStart, r.timeEnd, r.record, r.end = r.end, l.time, l.time+timeBytes, l.time+recordAt, l.end
-	r.Members, r.groupChange, r.isLine = r.Members[:1], 0, true
+	r.Members, r.groupChange = r.Members[:1], 0
 	m := &r.Members[0]
 	m.start, m.key, m.value, m.text, m.end = l.time+memberAt, l.time+memberAt+1, l.time+valueAt, l.text, l.end
+	return r.chunk[l.text:l.end], int64(seconds)*1e6 + int64(binary.BigEndian.Uint32(r.chunk[r.timeEnd-4:r.timeEnd])/1000)
 }
-
-// IsLine reports whether the current event is a Line.
-func (r *Reader) IsLine() bool { return r.isLine }

@@ -74,7 +74,6 @@ type Reader struct {
 	timeStart, timeEnd int
 	record             int // where its record starts
 	groupChange        int // 1 at the start of a group, -1 at its end, else 0
-	isLine             bool
 	damaged            bool
 }
 
@@ -82,7 +81,7 @@ type Reader struct {
 func (r *Reader) Reset(chunk []byte) {
 	members := r.Members[:0]
 	if cap(members) == 0 || cap(members) > maxKeptMembers {
-		members = make([]Member, 0, 8) // moveTo needs one
+		members = make([]Member, 0, 8) // NextLine needs one
 	}
 	*r = Reader{Members: members, chunk: slices.Clip(chunk)}
 }
@@ -92,11 +91,7 @@ func (r *Reader) Next() bool {
 	if r.end == len(r.chunk) || r.damaged {
 		return false
 	}
-	if line, _ := r.PeekLine(); line.Exists() {
-		r.moveTo(line)
-		return true
-	}
-	r.start, r.Members, r.isLine = r.end, r.Members[:0], false
+	r.start, r.Members = r.end, r.Members[:0]
 	r.damaged = !r.readUsualHeader() && !r.readHeader() || !r.readRecord()
 	return !r.damaged
 }
