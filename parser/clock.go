@@ -102,12 +102,15 @@ func (c *Clock) read(text []byte) (rest []byte, ok bool) {
 	micro, isMicro := scan.DigitsAs(text[12:], microShape, microLimits)
 
 	// Make each byte the number of two digits that starts there.
-	date, clock, micro = date*10+date>>8, clock*10+clock>>8, micro*10+micro>>8
+	date, clock = date*10+date>>8, clock*10+clock>>8
 	c.Year, c.Month, c.Day = int16(year), uint8(date), uint8(date>>16)
 	c.Hour, c.Minute, c.Second = uint8(clock), uint8(clock>>24), uint8(clock>>48)
-	c.Microsecond = int32(uint8(micro>>16))*10000 + int32(uint8(micro>>32))*100 + int32(uint8(micro>>48))
+	c.Microsecond = microsecondOf(micro)
 	return text[length:], isDate && isTime && isMicro && c.isValid()
 }
+
+// microsecondOf takes the digits of microShape, of which the first is the second's.
+func microsecondOf(digits uint64) int32 { return int32(scan.JoinDigits(digits &^ 0xff)) }
 
 func (c *Clock) isValid() bool {
 	return c.Month-1 < 12 && c.Day-1 < mostDaysInMonth[c.Month] && c.Hour < 24 && c.Minute < 60 && c.Second <= 60 &&

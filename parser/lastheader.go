@@ -48,7 +48,7 @@ func (h *lastHeader) readFast(line []byte, e *Entry) int {
 		return 0
 	}
 	e.Severity, e.Clock, e.HasPID, e.PID = severityOfLetter[line[0]], h.clock, true, h.pid
-	e.Clock.Second, e.Clock.Microsecond = tens*10+uint8(digits), int32(scan.JoinDigits(digits&^0xff))
+	e.Clock.Second, e.Clock.Microsecond = tens*10+uint8(digits), microsecondOf(digits)
 	e.File, e.Line = line[sourceAt:dot+len(".go")], number
 	return dot + width + len(".go:] ")
 }

@@ -76,6 +76,7 @@ func (p *Pipeline) setLeaderFields(status *election.Status) {
 }
 
 // stateFields is what the slots of field.OfState hold. Most records find them as they need them.
+// It goes by the values, and not by the process, so that replicas which take turns share it.
 type stateFields struct {
 	has          field.Set
 	state        election.State

@@ -51,9 +51,8 @@ func isAtWork(entry *parser.Entry) bool {
 
 func proofOf(lease string, lines []wording) proof { return proof{lease, indexOf(lines)} }
 
-// inferLeader returns the lease, or nil, of which entry shows a term that began before the log did.
-func (p *Process) inferLeader(entry *parser.Entry, now instant) *lease {
-	proof := p.proofIn(entry)
+// inferLeader returns the lease, or nil, of which proof shows a term that began before the log did.
+func (p *Process) inferLeader(proof *proof, now instant) *lease {
 	if proof == nil {
 		return nil
 	}

@@ -60,25 +60,28 @@ func (p *Process) Observe(entry *parser.Entry, at time.Time) (status Status) {
 // ObserveNews is Observe for a caller that keeps the result of Status, which is large. Most
 // entries are no news: it then reports false, and changes neither p nor status.
 func (p *Process) ObserveNews(entry *parser.Entry, unixMicro int64, status *Status) bool {
-	r := rules.Find(entry)
-	if r == nil && !p.timed && p.proofIn(entry) == nil {
+	if r := rules.Find(entry); r != nil && (!r.Means.own || r.Means.program == p.program()) {
+		*status = p.observeWording(r, entry, instant(unixMicro))
+	} else if proof := p.proofIn(entry); proof != nil || p.timed {
+		*status = p.observeOther(proof, entry, instant(unixMicro))
+	} else {
 		return false
 	}
-	*status = p.observe(r, entry, instant(unixMicro))
 	return true
 }
 
-// observe takes an entry with the rule that it matches, which may be nil.
-func (p *Process) observe(r *rule, entry *parser.Entry, now instant) Status {
-	if r != nil && (!r.Means.own || r.Means.program == p.program()) {
-		m, before := read(r, entry), p.facts
-		status := p.observeMessage(&m, now)
-		if p.facts != before {
-			p.revision++
-		}
-		return status
+func (p *Process) observeWording(r *rule, entry *parser.Entry, now instant) Status {
+	m, before := read(r, entry), p.facts
+	status := p.observeMessage(&m, now)
+	if p.facts != before {
+		p.revision++
 	}
-	if l := p.inferLeader(entry, now); l != nil {
+	return status
+}
+
+// observeOther takes an entry that is no election message, with the proof that it is, which may be nil.
+func (p *Process) observeOther(proof *proof, entry *parser.Entry, now instant) Status {
+	if l := p.inferLeader(proof, now); l != nil {
 		status := p.statusOf(l)
 		status.Inferred = true
 		return status
