@@ -59,11 +59,11 @@ func isNode(namespace string) bool {
 	return namespace == NodeNamespaces[0] || namespace == NodeNamespaces[1]
 }
 
-var namespacePattern = regexp.MustCompile(`^[\w.-]{0,63}$`)
+var namespacePattern = regexp.MustCompile(`^[\w.-]*$`)
 
 // namespaceNamed bounds a name that comes from a record.
 func namespaceNamed(name []byte) string {
-	if !namespacePattern.Match(name) {
+	if len(name) > 63 || !namespacePattern.Match(name) {
 		return otherNamespace
 	}
 	return string(name)

@@ -34,8 +34,14 @@ func (m *leaseMetrics) supersedes(at, known int64) bool {
 
 // changed must follow a change in p's election state.
 func (m *leaseMetrics) changed(p *Process) {
+	spare := p.gauges[:0]
 	m.withdraw(p) // a restart may have dropped a lease
-	p.gauges = make([]leaseGauge, 0, 1)
+	if p.gauges = spare; spare == nil {
+		p.gauges = []leaseGauge{}
+	}
+	if m.unread {
+		return
+	}
 	for name, state := range p.election.Leases() {
 		p.gauges = append(p.gauges, leaseGauge{m.lease(p.namespace, name), state})
 	}

@@ -38,6 +38,7 @@ var plainLabel = regexp.MustCompile(`^[\w.:/-]+$`)
 type leaseMetrics struct {
 	budget    *budget
 	clock     *agentClock
+	unread    bool // no metric or state file shows them
 	byLabels  map[leaseLabels]*leaseSeries
 	unsettled []*leaseSeries // whose gauges have changed in this chunk
 	unsaved   []*leaseSeries // whose timestamps have changed
@@ -56,10 +57,6 @@ type leaseSeries struct {
 	lastWin    timestamp
 	lastLosses map[string]*timestamp // by the label cause
 	isUnsaved  bool
-}
-
-func newLeaseMetrics(b *budget, clock *agentClock) leaseMetrics {
-	return leaseMetrics{budget: b, clock: clock, byLabels: make(map[leaseLabels]*leaseSeries)}
 }
 
 // transition counts a change of state on a line of p.

@@ -56,7 +56,11 @@ func (p *Process) savedBytes() int {
 	if p.election == nil {
 		return 0
 	}
-	return entryBytes + p.stream.savedKeyBytes + len(p.namespace) + p.election.Size()
+	s := p.stream
+	if s.savedKeyBytes == 0 {
+		s.savedKeyBytes = len(s.saved().Key)
+	}
+	return entryBytes + s.savedKeyBytes + len(p.namespace) + p.election.Size()
 }
 
 // Snapshot copies the whole state, so that encoding it holds up no chunk.

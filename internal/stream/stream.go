@@ -6,7 +6,6 @@ package stream
 import (
 	"cmp"
 	"maps"
-	"net/url"
 	"slices"
 
 	"github.com/fluentbitklog/fluent-bit-klog/parser/election"
@@ -18,7 +17,7 @@ const noPID = -1
 // Stream is the records of one tag that agree in stream_keys.
 type Stream struct {
 	key           string
-	savedKeyBytes int   // the length of key in a state file
+	savedKeyBytes int   // the length of key in a state file, or 0 until that is needed
 	pid           int64 // of the latest header
 	zoneOffset    int64 // the last found, for time_zone auto
 	date          dateCache
@@ -70,12 +69,8 @@ type Process struct {
 func (p *Process) PID() int64 { return p.pid }
 
 func newStream(key string) *Stream {
-	s := &Stream{pid: noPID, processes: make(map[int64]*Process, 1)}
-	s.setKey(key)
-	return s
+	return &Stream{key: key, pid: noPID, processes: make(map[int64]*Process, 1)}
 }
-
-func (s *Stream) setKey(key string) { s.key, s.savedKeyBytes = key, len(url.QueryEscape(key)) }
 
 // Has reports whether p, which may be nil, is one of the stream's processes.
 func (s *Stream) Has(p *Process) bool { return p != nil && p.stream == s }

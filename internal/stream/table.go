@@ -48,7 +48,7 @@ type Table struct {
 func NewTable(config Config, set *metrics.Set, warn func(message string)) *Table {
 	b := &budget{set: set, warn: warn, noMetrics: config.NoMetrics}
 	t := &Table{config: config, budget: b, size: set.New(streamsFamily), evictions: set.New(evictedFamily)}
-	t.leases = newLeaseMetrics(b, &t.clock)
+	t.leases = leaseMetrics{budget: b, clock: &t.clock, unread: config.NoMetrics && !config.Saves, byLabels: make(map[leaseLabels]*leaseSeries)}
 	t.waiters.budget, t.unsaved.isKept = b, config.Saves
 	t.cache = newCache(config.MaxProcesses, t.evicted)
 	return t
@@ -105,8 +105,7 @@ func (t *Table) Rekey(oldKey, key []byte) *Stream {
 		return nil
 	}
 	t.drop(s)
-	s.setKey(string(key))
-	s.hasOldKey = false
+	s.key, s.savedKeyBytes, s.hasOldKey = string(key), 0, false
 	t.cache.add(s)
 	for _, p := range s.processes {
 		t.unsaved.add(p)
