@@ -76,8 +76,9 @@ func testUnpacked(t *testing.T, p platform, dir string) {
 	if target, err := os.Readlink(filepath.Join(dir, "out_klog_forward.so")); target != "flb-filter_klog.so" {
 		t.Errorf("the output's link points to %q: %v", target, err)
 	}
-	if !bytes.Contains(read(t, dir, "THIRD_PARTY_LICENSES"), []byte("github.com/fluent/fluent-bit-go")) {
-		t.Error("THIRD_PARTY_LICENSES lacks a module of the library")
+	licences := read(t, dir, "THIRD_PARTY_LICENSES")
+	if !bytes.Contains(licences, []byte("github.com/fluent/fluent-bit-go")) || bytes.Contains(licences, []byte("github.com/ugorji")) {
+		t.Error("THIRD_PARTY_LICENSES lacks a module of the library, or has one that is not linked")
 	}
 
 	if bytes.Contains(read(t, dir, "flb-filter_klog.so"), []byte("net/http.init")) {
