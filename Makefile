@@ -2,6 +2,8 @@ MODULE  := github.com/fluentbitklog/fluent-bit-klog
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 LDFLAGS := -s -w -X $(MODULE)/internal/version.Version=$(VERSION)
 PLUGIN_FLAGS := -modfile=dist/plugin.mod -trimpath -ldflags '$(LDFLAGS)' -buildmode=c-shared
+# klogctl runs the plugin's pipeline, so the same profile serves.
+KLOGCTL_FLAGS := -pgo=plugin/default.pgo -trimpath -ldflags '$(LDFLAGS)'
 
 GOLANGCI_LINT := dist/tools/golangci-lint-v2.15.0
 FUZZ          ?= .
@@ -22,7 +24,7 @@ build: dist/plugin.mod ## Build the plugin and klogctl into dist/
 	@rm -f dist/flb-filter_klog.h
 	@ln -sf flb-filter_klog.so dist/out_klog_forward.so
 	@cp conf/klog-multiline.conf dist/
-	CGO_ENABLED=0 go build -trimpath -ldflags '$(LDFLAGS)' -o dist/klogctl ./cmd/klogctl
+	CGO_ENABLED=0 go build $(KLOGCTL_FLAGS) -o dist/klogctl ./cmd/klogctl
 
 # build/nocodec says why. In go.mod itself, a replace would rule out `go install`.
 dist/plugin.mod: go.mod go.sum
@@ -67,7 +69,7 @@ fuzz: ## Run every fuzz target whose name matches FUZZ, for FUZZTIME each
 bench: build ## Compare CPU and memory with peers and with the release; BENCHFLAGS=-h lists the choices
 	go run ./test/bench $(BENCHFLAGS)
 
-profile: ## Record plugin/default.pgo, by which Go optimises the plugin
+profile: ## Record plugin/default.pgo, by which Go optimises the plugin and klogctl
 	@mkdir -p dist
 	go test -trimpath -run '^$$' -bench 'Chunk$$' -benchtime 3s -o dist/enrich.test -cpuprofile dist/enrich.prof ./plugin/enrich
 	mv dist/enrich.prof plugin/default.pgo

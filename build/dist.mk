@@ -19,7 +19,7 @@ $(COMPILERS): compiler-%:
 $(STAGES): stage-%: compiler-% dist/plugin.mod
 	rm -rf dist/linux-$*
 	GOOS=linux GOARCH=$* CGO_ENABLED=1 CC=$(CC_$*) go build $(PLUGIN_FLAGS) -o dist/linux-$*/flb-filter_klog.so ./plugin
-	GOOS=linux GOARCH=$* CGO_ENABLED=0 go build -trimpath -ldflags '$(LDFLAGS)' -o dist/linux-$*/klogctl ./cmd/klogctl
+	GOOS=linux GOARCH=$* CGO_ENABLED=0 go build $(KLOGCTL_FLAGS) -o dist/linux-$*/klogctl ./cmd/klogctl
 	rm dist/linux-$*/flb-filter_klog.h
 	build/check-glibc dist/linux-$*/flb-filter_klog.so
 	ln -s flb-filter_klog.so dist/linux-$*/out_klog_forward.so
