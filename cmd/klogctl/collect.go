@@ -28,9 +28,8 @@ type logReader struct {
 	enricher  *lineEnricher
 	collector *timeline.Collector
 
-	log    *timeline.Log
-	tag    string // unlike any other log's, and ends in its path, which may tell the program
-	record timeline.Record
+	log *timeline.Log
+	tag string // unlike any other log's, and ends in its path, which may tell the program
 
 	logs, files, lines int
 }
@@ -41,17 +40,19 @@ func (r *logReader) begin(name, file string, first bool) export.Emit {
 		r.logs++
 		r.log, r.tag = r.collector.Begin(name), strconv.Itoa(r.logs)+"/"+file
 	}
-	log, tag := r.log, r.tag
+	log, tag, record := r.log, r.tag, &timeline.Record{File: file}
 	return func(line *savedlog.Line, stored *export.Record) error {
 		r.lines++
-		r.record = timeline.Record{File: file, Line: line.Number, Text: line.Text, Time: line.Time, Source: line.Source, Origin: (*timeline.Origin)(line.Origin)}
+		record.Line, record.Text, record.Time = line.Number, line.Text, line.Time
+		record.Source, record.Origin = line.Source, (*timeline.Origin)(line.Origin)
+		record.Run, record.Exported, record.Fields = "", stored != nil, nil
 		if stored != nil {
-			r.record.Run, r.record.Exported = stored.Run, true
+			record.Run = stored.Run
 		}
 		if result := r.enricher.enrich(tag, line, stored); result != nil {
-			r.record.Fields = &result.Fields
+			record.Fields = &result.Fields
 		}
-		log.Add(&r.record)
+		log.Add(record)
 		return nil
 	}
 }

@@ -15,9 +15,10 @@ type lineEnricher struct {
 	*pipeline.Pipeline
 	now func() time.Time // the time of a line with no envelope
 
-	record pipeline.Record
-	keys   pipeline.SavedLine
-	origin *savedlog.Origin // the one in keys
+	record        pipeline.Record
+	keys          pipeline.SavedLine
+	origin        *savedlog.Origin // the one in keys
+	input, source string           // those in the record's tag
 
 	omit   field.Set
 	merged pipeline.Result
@@ -93,8 +94,11 @@ func (e *lineEnricher) enrichLine(input string, line *savedlog.Line) *pipeline.R
 	if at.IsZero() {
 		at = e.now()
 	}
-	e.record.Tag = append(append(append(e.record.Tag[:0], input...), 0), line.Source...)
-	e.keys.Path = e.record.Tag[:len(input)]
+	if e.record.SameTag = e.record.Tag != nil && input == e.input && line.Source == e.source; !e.record.SameTag {
+		e.input, e.source = input, line.Source
+		e.record.Tag = append(append(append(e.record.Tag[:0], input...), 0), line.Source...)
+		e.keys.Path = e.record.Tag[:len(input)]
+	}
 	e.record.Text, e.record.Time = line.Text, max(at.UnixMicro(), 0)
 	e.keys.Stamped, e.keys.Stdout = line.Zoned, line.Output == "stdout"
 	if o := line.Origin; o != e.origin {

@@ -19,7 +19,7 @@ func parse(t testing.TB, line string) *parser.Entry {
 }
 
 func read(e *parser.Entry) *Sighting {
-	return new(Reader).Read(&Line{[]byte(e.Format.String()), e.Message, e.Err, e.Logger, e.File, e.Line, e.Pairs})
+	return new(Reader).Read(e, IsKlog([]byte(e.Format.String())))
 }
 
 func klog(source, body string) string { return "E0310 09:00:00.000000       1 " + source + "] " + body }

@@ -65,16 +65,8 @@ type Sighting struct {
 	Servers int           // how many API servers the cluster has, if the line says
 }
 
-// Line is the fields of a record that a Reader needs.
-type Line struct {
-	Format, Message, Err, Logger, File []byte
-	Number                             int64 // in File
-	Pairs                              []parser.Pair
-}
-
 // Reader finds Sightings. The zero value is ready to use.
 type Reader struct {
-	entry    parser.Entry
 	lease    []byte
 	sighting Sighting
 }
@@ -82,11 +74,10 @@ type Reader struct {
 var klogSigns, otherSigns = indexOf(klogLines), indexOf(otherLines)
 
 // Read returns nil for a line that is not known as etcd's or the API server's.
-// The result lasts until the next call.
-func (r *Reader) Read(line *Line) *Sighting {
-	e, index := &r.entry, otherSigns
-	e.Message, e.Err, e.Logger, e.File, e.Line, e.Pairs = line.Message, line.Err, line.Logger, line.File, line.Number, line.Pairs
-	if IsKlog(line.Format) {
+// It needs only the entry's message, error, pairs and source. The result lasts until the next call.
+func (r *Reader) Read(e *parser.Entry, isKlog bool) *Sighting {
+	index := otherSigns
+	if isKlog {
 		index = klogSigns
 	}
 	rule := index.Find(e)

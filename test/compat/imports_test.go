@@ -37,7 +37,7 @@ var layers = []struct{ path, imports string }{
 	{"cmd/klogctl/internal/savedlog", "scan envelope parser spool"},
 	{"cmd/klogctl/internal/logfiles", "spool savedlog"},
 	{"cmd/klogctl/internal/export", "scan envelope parser field spool savedlog"},
-	{"cmd/klogctl/internal/timeline", "field election controlplane"},
+	{"cmd/klogctl/internal/timeline", "parser field election controlplane"},
 	{"cmd/klogctl/internal/report", "timeline"},
 	{"cmd/klogctl", "scan parser pipeline option field logfiles savedlog export timeline report"},
 }

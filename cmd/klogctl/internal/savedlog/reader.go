@@ -81,7 +81,8 @@ func (r *reader) step() (more bool, err error) {
 	if !ok || err != nil {
 		return false, err
 	}
-	r.current = unwrapped{Line: Line{Text: text, Rest: rest, Number: r.lines.number, Source: r.unwrapper.section.name}}
+	r.current = unwrapped{} // and then filled in place, as copying one in is slow
+	r.current.Text, r.current.Rest, r.current.Number, r.current.Source = text, rest, r.lines.number, r.unwrapper.section.name
 	if len(text) == 0 || !r.unwrapper.unwrap(&r.current) {
 		if r.joiner != nil {
 			r.joiner.blank(r.current.Source)

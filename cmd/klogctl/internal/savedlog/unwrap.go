@@ -102,7 +102,7 @@ func (u *unwrapper) unwrap(line *unwrapped) bool {
 	line.Text = u.tidier.withoutColour(line.Text)
 	switch {
 	case isKlog || startsKlog(line.Text):
-		if bytes.IndexByte(line.Text[:min(len(line.Text), headerPaddingEnd)], noBreakSpace[0]) >= 0 {
+		if !scan.IsASCII(line.Text[:min(len(line.Text), headerPaddingEnd)]) {
 			line.Text = withPlainSpaces(line.Text)
 		}
 		u.proven = provenForms{bare: true}
@@ -169,13 +169,19 @@ func startsKlog(text []byte) bool {
 	case '{':
 		return scan.HasPrefix(text, `{"ts":`) && isDigit(text[len(`{"ts":`)])
 	case 'I', 'W', 'E', 'F':
-		const clockShape, clockLimits = 0x30303a30303a3030, 0x0909000909000909 // "00:00:00"
-		space := scan.SkipDigits(text, 1)
-		if space != len("I0310") && space != len("I20260310") || len(text) < space+len(" 09:00:00.") {
-			return false
-		}
-		_, isClock := scan.DigitsAs(text[space+1:], clockShape, clockLimits)
-		return isClock && text[space] == ' ' && text[space+len(" 09:00:00")] == '.'
+		return startsClock(text[1:]) || scan.SkipDigits(text, 1) == len("I20260310") && startsClock(text[len("I2026"):])
 	}
 	return false
+}
+
+// startsClock finds "0310 09:00:00.".
+func startsClock(text []byte) bool {
+	const dateShape, dateLimits = 0x3a30302030303030, 0x0009090009090909 // "0000 00:"
+	const timeShape, timeLimits = 0x2e30303a30303a30, 0x0009090009090009 // "0:00:00."
+	if len(text) < len("0310 09:00:00.") {
+		return false
+	}
+	_, isDate := scan.DigitsAs(text, dateShape, dateLimits)
+	_, isTime := scan.DigitsAs(text[len("0310 0"):], timeShape, timeLimits)
+	return isDate && isTime
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/fluentbitklog/fluent-bit-klog/internal/controlplane"
 	"github.com/fluentbitklog/fluent-bit-klog/internal/field"
+	"github.com/fluentbitklog/fluent-bit-klog/parser"
 	"github.com/fluentbitklog/fluent-bit-klog/parser/election"
 )
 
@@ -23,8 +24,10 @@ type Collector struct {
 	records   int64
 	unread    Unread
 
-	signs   controlplane.Reader
-	current observation // of the record at hand
+	signs controlplane.Reader
+	// Of the record at hand.
+	current observation
+	entry   parser.Entry
 }
 
 type streamKey struct {
@@ -145,14 +148,14 @@ func (l *Log) startsAnotherProcess(t *track, o *observation) bool {
 }
 
 func (l *Log) streamOf(r *Record) *stream {
+	if s := l.latest; s != nil && s.key.exported == r.Exported && s.key.source == r.Source && s.key.run == r.Run {
+		return s
+	}
 	key, detail := streamKey{l.number, r.Source, r.Run, r.Exported}, l.name
 	if r.Exported {
 		if detail = r.Run; r.Source != "" {
 			key.log = 0
 		}
-	}
-	if l.latest != nil && l.latest.key == key {
-		return l.latest
 	}
 	if l.latest = l.collector.streams[key]; l.latest == nil {
 		l.latest = &stream{key: key, name: cmp.Or(r.Source, l.name), detail: detail, byPID: map[int64]*process{}}

@@ -22,9 +22,9 @@ type logLine struct {
 
 const maxEvidenceBytes = 2048
 
-// lineOf does not copy the text.
-func lineOf(r *Record, at int64) logLine {
-	return logLine{file: r.File, number: r.Line, at: at, text: r.Text[:min(len(r.Text), maxEvidenceBytes+1)]}
+// set does not copy the text.
+func (l *logLine) set(r *Record, at int64) {
+	l.file, l.number, l.at, l.text, l.skipped = r.File, r.Line, at, r.Text[:min(len(r.Text), maxEvidenceBytes+1)], 0
 }
 
 func (l *logLine) time() Time { return timeOf(l.at) }
@@ -72,7 +72,8 @@ const newsFields = 1<<field.Event | 1<<field.ChangedFrom | 1<<field.Inferred
 // record changes little. The text is still the record's.
 func (o *observation) read(r *Record) {
 	v := r.Fields
-	o.logLine, o.pid = lineOf(r, v.Int(field.Time)), noPID
+	o.set(r, v.Int(field.Time))
+	o.pid = noPID
 	if !v.Has.Has(field.Time) {
 		o.at = r.Time.UnixMicro()
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/fluentbitklog/fluent-bit-klog/internal/controlplane"
 	"github.com/fluentbitklog/fluent-bit-klog/internal/field"
+	"github.com/fluentbitklog/fluent-bit-klog/parser"
 )
 
 // serverLog is what a stream has of etcd and the API server. Every trusted
@@ -40,20 +41,20 @@ const nodeLease = "kube-node-lease/"
 
 // watch takes each record of a trusted stream.
 func (c *Collector) watch(s *stream, o *observation, v *field.Values) {
-	line := controlplane.Line{
-		Format: v.Text(field.Format), Message: v.Text(field.Message), Err: v.Text(field.Error),
-		File: v.Text(field.SourceFile), Number: v.Int(field.SourceLine),
+	e, isKlog := &c.entry, controlplane.IsKlog(v.Text(field.Format))
+	e.Message = v.Text(field.Message)
+	e.Err = v.Text(field.Error)
+	e.File, e.Line = v.Text(field.SourceFile), v.Int(field.SourceLine)
+	if e.Pairs = e.Pairs[:0]; v.Has.Has(field.Pairs) {
+		e.Pairs = v.Pairs
 	}
-	if v.Has.Has(field.Pairs) {
-		line.Pairs = v.Pairs
-	}
-	if log := &s.server; controlplane.IsKlog(line.Format) {
+	if log := &s.server; isKlog {
 		log.activity[controlplane.APIServer].add(o.at)
 		log.beat(o.pid, o.at)
 	} else {
 		log.activity[controlplane.Etcd].add(o.at)
 	}
-	if seen := c.signs.Read(&line); seen != nil {
+	if seen := c.signs.Read(e, isKlog); seen != nil {
 		s.addSighting(seen, &o.logLine)
 	}
 }
@@ -63,8 +64,10 @@ func (c *Collector) watchUnread(s *stream, r *Record) {
 	if s.server.pulse == nil || !bytes.HasPrefix(r.Text, []byte("}. ")) {
 		return
 	}
-	if seen := c.signs.Read(&controlplane.Line{Format: []byte("continuation"), Message: r.Text}); seen != nil {
-		s.addSighting(seen, new(lineOf(r, s.server.pulse.last)))
+	if seen := c.signs.Read(&parser.Entry{Message: r.Text}, true); seen != nil {
+		var line logLine
+		line.set(r, s.server.pulse.last)
+		s.addSighting(seen, &line)
 	}
 }
 

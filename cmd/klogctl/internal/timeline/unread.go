@@ -13,7 +13,8 @@ type Unread struct {
 
 func (u *Unread) add(r *Record) {
 	keep := func() *Evidence {
-		line := lineOf(r, 0)
+		var line logLine
+		line.set(r, 0)
 		kept := line.evidence()
 		kept.Time = Time{}
 		return &kept
