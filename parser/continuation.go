@@ -29,7 +29,7 @@ func (p *Parser) ParseContinuation(f *Follower, line []byte) *Entry {
 // line of a printf message, say. It reports false for a line that is an entry
 // of its own in any format, even one that p.Formats lacks.
 func (p *Parser) ParseAdjacent(f *Follower, line []byte) (*Entry, bool) {
-	if text := scan.TrimLineEnd(line); mayBeHeader(text) && p.parseText(text) || p.parseHeaderless(text, AllFormats) {
+	if p.parse(line, AllFormats) {
 		return nil, false
 	}
 	if f.closed { // the line before has had the pairs

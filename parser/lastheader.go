@@ -7,6 +7,7 @@ const (
 	secondsAt = len("I0102 15:04:")
 	pidAt     = len("I0102 15:04:05.000000")
 	sourceAt  = len("I0102 15:04:05.000000 1234567 ")
+	tailBytes = len(".go:1234567] ")
 	lastDot   = maxHeaderBytes / 4 // well within what readHeader searches
 )
 
@@ -39,10 +40,10 @@ func (h *lastHeader) readFast(line []byte, e *Entry) int {
 		return 0
 	}
 	dot := scan.IndexBelow(line, sourceAt, 'A')
-	if dot < sourceAt || dot > lastDot || dot+13 > len(line) {
+	if dot < sourceAt || dot > lastDot || dot+tailBytes > len(line) {
 		return 0
 	}
-	tail := (*[13]byte)(line[dot : dot+13])
+	tail := (*[tailBytes]byte)(line[dot : dot+tailBytes])
 	number, width := scan.LeadingNumber(scan.Word(tail[4:]))
 	if string(tail[:4]) != ".go:" || uint(width-1) >= 7 || tail[4+width] != ']' || tail[5+width] != ' ' {
 		return 0

@@ -45,12 +45,12 @@ type Parser struct {
 // Parse reads one line, or one entry whose lines are joined, with or without
 // its final line end. It reports false if that is neither klog nor in one of
 // p.Formats.
-func (p *Parser) Parse(line []byte) (*Entry, bool) {
-	line = scan.TrimLineEnd(line)
-	return &p.entry, mayBeHeader(line) && p.parseText(line) || p.parseHeaderless(line, p.Formats)
-}
+func (p *Parser) Parse(line []byte) (*Entry, bool) { return &p.entry, p.parse(line, p.Formats) }
 
-func (p *Parser) parseHeaderless(line []byte, chosen Formats) bool {
+func (p *Parser) parse(line []byte, chosen Formats) bool {
+	if line = scan.TrimLineEnd(line); mayBeHeader(line) && p.parseText(line) {
+		return true
+	}
 	// zap with only its level's key renamed has all that makes a line klog.
 	if chosen.Has(Zap) && scan.HasPrefix(line, `{"severity":"`) {
 		return p.parseNonKlog(line, chosen) || p.parseKlog(line)

@@ -59,7 +59,10 @@ func by(program Program, rows []row) []row {
 }
 
 func mentions(text []byte, phrases ...string) bool {
-	return slices.ContainsFunc(phrases, func(phrase string) bool { return scan.Index(text, phrase) >= 0 })
+	return slices.ContainsFunc(phrases, func(phrase string) bool {
+		_, _, found := scan.Cut(text, []byte(phrase))
+		return found
+	})
 }
 
 // dialRows gives each of gRPC's ways to say that it could not connect. Any

@@ -1,6 +1,7 @@
 package match
 
 import (
+	"bytes"
 	"fmt"
 	"math"
 
@@ -67,7 +68,7 @@ func MustIndex[T any](slots []Slot, rules []Rule[T]) *Index[T] {
 }
 
 func (index *Index[T]) positionFor(r *Rule[T]) *uint8 {
-	switch prefix, suffix := []byte(r.message.prefix()), []byte(r.message.suffix()); {
+	switch prefix, suffix := r.message.prefix(), r.message.suffix(); {
 	case len(prefix) >= longBytes:
 		return &index.byStart[hashLong(prefix)]
 	case len(r.message.holes) == 0 && len(r.Pairs) > 0: // such as "Starting", with which many others start
@@ -75,7 +76,7 @@ func (index *Index[T]) positionFor(r *Rule[T]) *uint8 {
 	case len(prefix) >= shortBytes:
 		return &index.byShortStart[hashShort(firstWord(prefix))]
 	case len(suffix) >= longBytes:
-		r.ending = r.message.suffix()
+		r.ending = suffix
 		return &index.byEnd[hashLong(suffix[len(suffix)-longBytes:])]
 	case len(r.File) >= wordBytes:
 		return &index.byFile[uint8(hash(scan.Word([]byte(r.File))))]
@@ -140,7 +141,7 @@ func (index *Index[T]) firstMatch(positions uint64, text []byte, entry *parser.E
 	for ; positions != 0; positions >>= 8 {
 		list := index.lists[uint8(positions)]
 		for i := range list {
-			if r := &list[i]; r.message.mayMatch(text) && scan.HasSuffix(text, r.ending) && r.accepts(entry) {
+			if r := &list[i]; r.message.mayMatch(text) && bytes.HasSuffix(text, r.ending) && r.accepts(entry) {
 				return r
 			}
 		}

@@ -44,7 +44,7 @@ func IsWord(text []byte) bool {
 // pattern is literal text with placeholders. It is anchored at both ends of the
 // first line, since a line that quotes a message is not that message.
 type pattern struct {
-	literals []string // one more than holes
+	literals [][]byte // one more than holes
 	holes    []hole
 }
 
@@ -58,7 +58,7 @@ func compilePattern(text string, slots []Slot) (pattern, error) {
 	var p pattern
 	for {
 		literal, rest, found := strings.Cut(text, "<")
-		p.literals = append(p.literals, literal)
+		p.literals = append(p.literals, []byte(literal))
 		if !found {
 			return p, nil
 		}
@@ -72,9 +72,9 @@ func compilePattern(text string, slots []Slot) (pattern, error) {
 	}
 }
 
-func (p *pattern) prefix() string { return p.literals[0] }
+func (p *pattern) prefix() []byte { return p.literals[0] }
 
-func (p *pattern) suffix() string { return p.literals[len(p.literals)-1] }
+func (p *pattern) suffix() []byte { return p.literals[len(p.literals)-1] }
 
 // mayMatch turns most other text away by the bytes around the prefix's end.
 func (p *pattern) mayMatch(text []byte) bool {
@@ -85,10 +85,10 @@ func (p *pattern) mayMatch(text []byte) bool {
 
 // match never backtracks: each placeholder ends where the next literal first occurs.
 func (p *pattern) match(text []byte, found *Captures) bool {
-	if !scan.HasPrefix(text, p.prefix()) {
+	text, ok := bytes.CutPrefix(text, p.prefix())
+	if !ok {
 		return false
 	}
-	text = text[len(p.prefix()):]
 	last := len(p.holes) - 1
 	if last < 0 {
 		return len(text) == 0 || text[0] == '\n'
@@ -99,16 +99,14 @@ func (p *pattern) match(text []byte, found *Captures) bool {
 		}
 	}
 	for i, h := range p.holes {
-		literal, end := p.literals[i+1], -1
-		if i < last {
-			end = scan.Index(text, literal)
-		} else if scan.HasSuffix(text, literal) {
-			end = len(text) - len(literal)
+		if i == last {
+			found[h.slot], ok = bytes.CutSuffix(text, p.suffix())
+		} else {
+			found[h.slot], text, ok = scan.Cut(text, p.literals[i+1])
 		}
-		if end < 0 || h.span == Word && !IsWord(text[:end]) {
+		if !ok || h.span == Word && !IsWord(found[h.slot]) {
 			return false
 		}
-		found[h.slot], text = text[:end], text[end+len(literal):]
 	}
 	return true
 }

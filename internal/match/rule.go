@@ -21,7 +21,7 @@ type Rule[T any] struct {
 	When func(*parser.Entry) bool
 
 	message pattern
-	ending  string // what all of the text must end with, for a rule that is indexed by its end
+	ending  []byte // what all of the text must end with, for a rule that is indexed by its end
 	pairs   []pairPattern
 }
 

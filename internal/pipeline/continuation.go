@@ -15,9 +15,7 @@ const maxAdjacentGap = 5 * time.Millisecond
 func (p *Pipeline) follow(found *finding, process *stream.Process) {
 	stdout, takesAdjacent := found.origin.Stdout, p.takesAdjacent(found)
 	if !takesAdjacent && !found.entry.MayContinue() {
-		if found.stream.Entry(stdout) != nil {
-			p.streams.EndEntry(found.stream, stdout)
-		}
+		p.streams.EndEntry(found.stream, stdout)
 		return
 	}
 	open := p.streams.BeginEntry(process, stdout, found.Tag, found.entry, found.Text)

@@ -10,26 +10,26 @@ var commonness = func() (ranks [256]uint8) {
 	return ranks
 }()
 
-// Index is bytes.Index for a phrase in a message. That stops at each of the
+// mostStops is where Cut gives up on a byte that is not rare in this text.
+const mostStops = 8
+
+// Cut is bytes.Cut for a phrase in a message. That stops at each of the
 // phrase's first letters, and this only at its rarest.
-func Index(text []byte, phrase string) int {
-	if len(phrase) == 0 {
-		return 0
-	}
-	rarest, least := 0, commonness[phrase[0]]
-	for i := 1; i < len(phrase) && least > 0; i++ {
-		if rank := commonness[phrase[i]]; rank < least {
-			rarest, least = i, rank
+func Cut(text, phrase []byte) (before, after []byte, found bool) {
+	rarest := 0
+	for i := 1; i < len(phrase) && commonness[phrase[rarest]] > 0; i++ {
+		if commonness[phrase[i]] < commonness[phrase[rarest]] {
+			rarest = i
 		}
 	}
-	for at := 0; at+len(phrase) <= len(text); at++ {
-		distance := bytes.IndexByte(text[at+rarest:], phrase[rarest])
+	for at, stops := 0, 0; stops < mostStops && len(phrase) > 0; at, stops = at+1, stops+1 {
+		distance := bytes.IndexByte(text[min(at+rarest, len(text)):], phrase[rarest])
 		if distance < 0 {
-			break
+			return text, nil, false
 		}
-		if at += distance; HasPrefix(text[at:], phrase) {
-			return at
+		if at += distance; bytes.HasPrefix(text[at:], phrase) {
+			return text[:at], text[at+len(phrase):], true
 		}
 	}
-	return -1
+	return bytes.Cut(text, phrase)
 }

@@ -6,7 +6,7 @@ import (
 	"testing"
 )
 
-func TestIndexAgreesWithBytesIndex(t *testing.T) {
+func TestCutAgreesWithBytesCut(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	text := func(most int) []byte {
 		text := make([]byte, random.IntN(most))
@@ -17,8 +17,9 @@ func TestIndexAgreesWithBytesIndex(t *testing.T) {
 	}
 	for range 20000 {
 		text, phrase := text(80), text(5)
-		if got, want := Index(text, string(phrase)), bytes.Index(text, phrase); got != want {
-			t.Fatalf("%q is found at %d in %q, want %d", phrase, got, text, want)
+		before, after, found := Cut(text, phrase)
+		if wantBefore, wantAfter, want := bytes.Cut(text, phrase); found != want || !bytes.Equal(before, wantBefore) || !bytes.Equal(after, wantAfter) {
+			t.Fatalf("%q cuts %q into %q and %q, %t", phrase, text, before, after, found)
 		}
 	}
 }

@@ -63,7 +63,8 @@ var namespacePattern = regexp.MustCompile(`^[\w.-]*$`)
 
 // namespaceNamed bounds a name that comes from a record.
 func namespaceNamed(name []byte) string {
-	if len(name) > 63 || !namespacePattern.Match(name) {
+	const maxNamespaceBytes = 63 // as a count in the pattern, this would take 250 KB
+	if len(name) > maxNamespaceBytes || !namespacePattern.Match(name) {
 		return otherNamespace
 	}
 	return string(name)

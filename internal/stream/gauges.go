@@ -34,12 +34,8 @@ func (m *leaseMetrics) supersedes(at, known int64) bool {
 
 // changed must follow a change in p's election state.
 func (m *leaseMetrics) changed(p *Process) {
-	spare := p.gauges[:0]
 	m.withdraw(p) // a restart may have dropped a lease
-	if p.gauges = spare; spare == nil {
-		p.gauges = []leaseGauge{}
-	}
-	if m.unread {
+	if p.gauges = []leaseGauge{}; m.unread {
 		return
 	}
 	for name, state := range p.election.Leases() {

@@ -37,6 +37,8 @@ func TestNamespaceIsTheRecordsOrElseTheTags(t *testing.T) {
 	f("kube.var.log.pods.a_x.pods.kube-system_0f-1e.app.0.log", "", "a")
 	f("var.log.my_app_server-1.log", "", "")
 	f("host", `a"} 1`, "_other")
+	f("host", strings.Repeat("n", 63), strings.Repeat("n", 63))
+	f("host", strings.Repeat("n", 64), "_other")
 }
 
 func TestANamespaceHasItsOwnSeries(t *testing.T) {
