@@ -5,6 +5,7 @@ package controlplane
 import (
 	"slices"
 
+	"github.com/fluentbitklog/fluent-bit-klog/internal/match"
 	"github.com/fluentbitklog/fluent-bit-klog/parser"
 )
 
@@ -37,7 +38,7 @@ func Events() []Event {
 
 // The lines with no event are left out, so that the filter does not pay for them.
 var (
-	klogEvents  = indexOf(slices.DeleteFunc(slices.Clone(klogLines), hasNoEvent))
+	klogEvents  = match.Sifted(indexOf(slices.DeleteFunc(slices.Clone(klogLines), hasNoEvent)))
 	otherEvents = indexOf(slices.DeleteFunc(slices.Clone(otherLines), hasNoEvent))
 )
 

@@ -53,10 +53,12 @@ func newCounters() *counters {
 
 func (c *counters) event(event controlplane.Event, namespace string) *metrics.Series {
 	labels := eventLabels{event, namespace}
-	if c.events[labels] == nil {
-		c.events[labels] = c.set.New(eventsFamily, string(event), namespace)
+	series := c.events[labels]
+	if series == nil {
+		series = c.set.New(eventsFamily, string(event), namespace)
+		c.events[labels] = series
 	}
-	return c.events[labels]
+	return series
 }
 
 func (c *counters) enriched(entry *parser.Entry) {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/fluentbitklog/fluent-bit-klog/internal/controlplane"
 	"github.com/fluentbitklog/fluent-bit-klog/internal/field"
+	"github.com/fluentbitklog/fluent-bit-klog/internal/match"
 	"github.com/fluentbitklog/fluent-bit-klog/internal/option"
 	"github.com/fluentbitklog/fluent-bit-klog/internal/stream"
 	"github.com/fluentbitklog/fluent-bit-klog/parser"
@@ -71,11 +72,13 @@ func (p *Pipeline) examineEntry(found *finding) {
 		s.SawHeader(entry.PID)
 	}
 	process := p.useProcess(found, s, s.PID())
-	found.time = p.timeOf(found, s, entry)
+	found.time, found.ordinary = p.timeOf(found, s, entry), match.IsOrdinary(entry)
 	if p.config.Leader != option.LeaderOff {
 		found.status = p.observe(found, process, entry, found.time)
 	}
-	p.findEvent(found, process)
+	if !found.ordinary || entry.Format > parser.Continuation {
+		p.findEvent(found, process)
+	}
 	p.follow(found, process)
 }
 

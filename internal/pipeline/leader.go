@@ -24,11 +24,11 @@ func (p *Pipeline) observe(found *finding, process *stream.Process, entry *parse
 	case at == NoTime && !found.origin.Stamped && !election.Concerns(entry):
 		return p.streams.Status(process) // the time of reading, unlike a runtime's stamp, proves no recovery
 	case at == NoTime:
-		return p.streams.Observe(process, entry, found.Time, stream.Borrowed)
+		return p.streams.Observe(process, entry, found.ordinary, found.Time, stream.Borrowed)
 	case at-found.Time > maxLead || at-found.Time > maxLeadOfStamp && found.origin.Stamped:
-		return p.streams.Observe(process, entry, at, stream.Ahead)
+		return p.streams.Observe(process, entry, found.ordinary, at, stream.Ahead)
 	}
-	return p.streams.Observe(process, entry, at, stream.Printed)
+	return p.streams.Observe(process, entry, found.ordinary, at, stream.Printed)
 }
 
 // saysNothing stands for a line that could not be parsed.

@@ -92,6 +92,8 @@ type finding struct {
 	time   int64            // the line's own, or NoTime
 	status *election.Status // nil if there is no election state
 	event  controlplane.Event
+
+	ordinary bool // entry is known to be no election message and, if it is klog, no event
 }
 
 // Process moves the record's stream on, and returns nil if the record is to be left alone.

@@ -108,23 +108,23 @@ func (p *Pipeline) fitToOptions(found *finding) {
 	if entry.Format == parser.Continuation || !p.config.ParseFields {
 		entry.Message = entry.Body
 	}
-	if p.config.ParseFields {
-		p.applyLimits(entry, !found.merged && entry.Format <= parser.JSON)
-	} else {
+	if !p.config.ParseFields {
 		entry.Partial = entry.Body == nil
+	} else {
+		if len(entry.Pairs) > p.config.MaxFields {
+			entry.Pairs, entry.Partial = entry.Pairs[:p.config.MaxFields], true
+		}
+		// No value of klog's is longer than the text that it came from.
+		if found.merged || entry.Format > parser.JSON || len(entry.Body) > p.config.MaxValueBytes {
+			p.cutValues(entry)
+		}
 	}
 	if found.origin.Taken&found.origin.FallbackTaken&field.OfBody&^p.config.Omitted != 0 {
 		entry.Partial = true // both of a field's keys are taken
 	}
 }
 
-func (p *Pipeline) applyLimits(entry *parser.Entry, isKlogLine bool) {
-	if len(entry.Pairs) > p.config.MaxFields {
-		entry.Pairs, entry.Partial = entry.Pairs[:p.config.MaxFields], true
-	}
-	if isKlogLine && len(entry.Body) <= p.config.MaxValueBytes {
-		return // no value is longer than the text that it came from
-	}
+func (p *Pipeline) cutValues(entry *parser.Entry) {
 	cut := func(value *[]byte) {
 		if end := p.config.MaxValueBytes; len(*value) > end {
 			for !utf8.RuneStart((*value)[end]) {

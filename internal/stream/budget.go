@@ -106,12 +106,13 @@ func (b *budget) accountOf(namespace string) *account {
 			b.accounts[label] = &account{label: label}
 		}
 	}
-	if b.accounts[namespace] == nil {
-		if len(b.accounts) == len(NodeNamespaces)+1+maxNamespaceLabels {
-			return b.accounts[otherNamespace]
-		}
-		b.accounts[namespace] = &account{label: namespace}
+	if a := b.accounts[namespace]; a != nil {
+		return a
 	}
+	if len(b.accounts) == len(NodeNamespaces)+1+maxNamespaceLabels {
+		return b.accounts[otherNamespace]
+	}
+	b.accounts[namespace] = &account{label: namespace}
 	return b.accounts[namespace]
 }
 

@@ -2,6 +2,7 @@ package stream
 
 import (
 	"cmp"
+	"time"
 
 	"github.com/fluentbitklog/fluent-bit-klog/parser"
 	"github.com/fluentbitklog/fluent-bit-klog/parser/election"
@@ -25,50 +26,51 @@ func (t *Table) SetProgram(p *Process, program *election.Program) {
 	}
 }
 
-// Observe passes an entry to its process's election. It returns the status after
-// it, which lasts until the next record, or nil if there is none.
-func (t *Table) Observe(p *Process, entry *parser.Entry, at int64, dating Dating) *election.Status {
+// Observe passes an entry to its process's election. It returns the status after it, which
+// lasts until the next record, or nil if there is none. ordinary promises that the entry is no election message.
+func (t *Table) Observe(p *Process, entry *parser.Entry, ordinary bool, at int64, dating Dating) *election.Status {
 	t.checkClock(p, at, dating)
 	if p.election == nil {
-		return t.observeFirst(p, entry, at, dating)
+		if p.program != nil || !ordinary && election.Concerns(entry) {
+			return t.observeFirst(p, entry, at, dating)
+		}
+		p.seenAt = max(p.seenAt, at)
+		return nil
 	}
 	// Of lines from before a restart, only the end of a term that still runs can be news.
 	if p.rereading = at < p.restoredAt; p.rereading && (p.election.Status().Held == 0 || !election.Concerns(entry)) {
 		return nil
 	}
 	if p.gauges == nil { // restored
-		t.leases.changed(p)
-		t.leases.spoke(p)
+		t.leases.restored(p)
 	}
+	if !ordinary || !p.election.Steady() {
+		return t.observeNews(p, entry, at, dating)
+	}
+	p.seenAt = max(p.seenAt, at)
+	t.leases.spoke(p)
+	return t.lastStatus.of(p.election)
+}
+
+// observeNews takes an entry that may change p's election.
+func (t *Table) observeNews(p *Process, entry *parser.Entry, at int64, dating Dating) *election.Status {
 	revision := p.election.Revision()
-	isNews := p.election.ObserveNews(entry, at, &t.status)
-	switch {
-	case p.rereading && (!isNews || !t.status.Changed):
+	if t.status = p.election.Observe(entry, time.UnixMicro(at)); p.rereading && !t.status.Changed {
 		return nil
-	case !isNews:
-		p.seenAt = max(p.seenAt, at)
-		t.leases.spoke(p)
-		return t.lastStatus.of(p.election)
 	}
 	return t.observed(p, at, dating, p.election.Revision() != revision)
 }
 
 // observeFirst gives a process an election only once it has something to keep.
 func (t *Table) observeFirst(p *Process, entry *parser.Entry, at int64, dating Dating) *election.Status {
-	var status *election.Status
-	if p.program != nil || election.Concerns(entry) {
-		var first election.Process
-		t.configure(&first, p.program)
-		if !first.ObserveNews(entry, at, &t.status) {
-			t.status = election.Status{}
-		} else if first.Revision() != 0 {
-			p.election = first.Clone()
-			return t.observed(p, at, dating, true)
-		}
-		status = &t.status
+	var first election.Process
+	t.configure(&first, p.program)
+	if t.status = first.Observe(entry, time.UnixMicro(at)); first.Revision() != 0 {
+		p.election = first.Clone()
+		return t.observed(p, at, dating, true)
 	}
 	p.seenAt = max(p.seenAt, at)
-	return status
+	return &t.status
 }
 
 func (t *Table) configure(e *election.Process, program *election.Program) {

@@ -88,7 +88,10 @@ func (l *leaseSeries) knownCause(cause election.Cause) election.Cause {
 func (m *leaseMetrics) lease(namespace, name string) *leaseSeries {
 	a := m.budget.accountOf(namespace)
 	labels := leaseLabels{a.label, cmp.Or(name, unknownLabel)}
-	if m.byLabels[labels] == nil && name != "" {
+	if l := m.byLabels[labels]; l != nil {
+		return l
+	}
+	if name != "" {
 		if a.leases >= a.maxLeases() {
 			m.budget.exceeded(namespace, resourceSeries)
 			labels.lease = otherLabel

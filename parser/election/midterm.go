@@ -51,12 +51,14 @@ func isAtWork(entry *parser.Entry) bool {
 
 func proofOf(lease string, lines []wording) proof { return proof{lease, indexOf(lines)} }
 
-// inferLeader returns the lease, or nil, of which proof shows a term that began before the log did.
-func (p *Process) inferLeader(proof *proof, now instant) *lease {
-	if proof == nil {
+// inferLeader returns the lease, or nil, of which entry shows a term that began before the log did.
+func (p *Process) inferLeader(entry *parser.Entry, now instant) *lease {
+	proofs := p.wantedProofs()
+	i := slices.IndexFunc(proofs, func(proof proof) bool { return proof.lines.Find(entry) != nil })
+	if i < 0 {
 		return nil
 	}
-	l := p.provenLease(proof.lease)
+	l := p.provenLease(proofs[i].lease)
 	if l == nil || l.State != Unknown {
 		return nil
 	}
@@ -66,19 +68,14 @@ func (p *Process) inferLeader(proof *proof, now instant) *lease {
 	return l
 }
 
-// proofIn returns the proof that entry is, or nil. A program whose start was seen
+// wantedProofs returns those that would be news. A program whose start was seen
 // needs none: if it logs no election, it holds no lease.
-func (p *Process) proofIn(entry *parser.Entry) *proof {
+func (p *Process) wantedProofs() []proof {
 	program := p.program()
 	if p.NoInference || p.StartedAt != 0 || p.Shutdown || !program.embeds && p.hasState() {
 		return nil
 	}
-	for i := range program.proofs {
-		if program.proofs[i].lines.Find(entry) != nil {
-			return &program.proofs[i]
-		}
-	}
-	return nil
+	return program.proofs
 }
 
 // provenLease prefers the name that the process's own errors have given to the

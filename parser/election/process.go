@@ -50,38 +50,17 @@ type facts struct {
 }
 
 // Observe takes the process's next entry, logged at the given time.
-func (p *Process) Observe(entry *parser.Entry, at time.Time) (status Status) {
-	if !p.ObserveNews(entry, at.UnixMicro(), &status) {
-		return p.Status()
-	}
-	return status
-}
-
-// ObserveNews is Observe for a caller that keeps the result of Status, which is large. Most
-// entries are no news: it then reports false, and changes neither p nor status.
-func (p *Process) ObserveNews(entry *parser.Entry, unixMicro int64, status *Status) bool {
+func (p *Process) Observe(entry *parser.Entry, at time.Time) Status {
+	now := instant(at.UnixMicro())
 	if r := rules.Find(entry); r != nil && (!r.Means.own || r.Means.program == p.program()) {
-		*status = p.observeWording(r, entry, instant(unixMicro))
-	} else if proof := p.proofIn(entry); proof != nil || p.timed {
-		*status = p.observeOther(proof, entry, instant(unixMicro))
-	} else {
-		return false
+		m, before := read(r, entry), p.facts
+		status := p.observeMessage(&m, now)
+		if p.facts != before {
+			p.revision++
+		}
+		return status
 	}
-	return true
-}
-
-func (p *Process) observeWording(r *rule, entry *parser.Entry, now instant) Status {
-	m, before := read(r, entry), p.facts
-	status := p.observeMessage(&m, now)
-	if p.facts != before {
-		p.revision++
-	}
-	return status
-}
-
-// observeOther takes an entry that is no election message, with the proof that it is, which may be nil.
-func (p *Process) observeOther(proof *proof, entry *parser.Entry, now instant) Status {
-	if l := p.inferLeader(proof, now); l != nil {
+	if l := p.inferLeader(entry, now); l != nil {
 		status := p.statusOf(l)
 		status.Inferred = true
 		return status
@@ -91,6 +70,10 @@ func (p *Process) observeOther(proof *proof, entry *parser.Entry, now instant) S
 	}
 	return p.advance(now)
 }
+
+// Steady reports whether only an entry that Concerns an election can change p.
+// For any other, Observe then gives what Status does, which a caller may keep.
+func (p *Process) Steady() bool { return !p.timed && len(p.wantedProofs()) == 0 }
 
 // Advance takes a line of the process that is known to say nothing of an
 // election. Its time may still show that failing renewals have recovered.

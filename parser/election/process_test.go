@@ -141,17 +141,17 @@ func TestOrdinaryEntriesDoNotAllocate(t *testing.T) {
 	}
 }
 
-func TestObserveNewsLeavesTheStatusAloneForAnOrdinaryEntry(t *testing.T) {
-	p, kept := processIn(t, Leader), Status{Lease: "untouched"}
-	later, revision := origin.Add(time.Hour).UnixMicro(), p.Revision()
-	if p.ObserveNews(parse(t, ordinaryLine), later, &kept) || kept.Lease != "untouched" || p.Revision() != revision {
-		t.Errorf("an ordinary entry is news: %s", describe(kept))
+func TestASteadyProcessIsNotChangedByAnOrdinaryEntry(t *testing.T) {
+	p := processIn(t, Leader)
+	revision := p.Revision()
+	if !p.Steady() || observe(t, p, 3600, ordinaryLine) != p.Status() || p.Revision() != revision {
+		t.Error("an ordinary entry may change a leader")
 	}
-	if !p.ObserveNews(parse(t, errorLine), later, &kept) || kept.State != RenewalFailing {
-		t.Errorf("an error gives %s", describe(kept))
+	if processIn(t, RenewalFailing).Steady() {
+		t.Error("a process that may yet recover is steady")
 	}
-	if later += time.Minute.Microseconds(); !p.ObserveNews(parse(t, ordinaryLine), later, &kept) || kept.Event != EventRecovered {
-		t.Errorf("an ordinary entry after the silence gives %s", describe(kept))
+	if (&Process{Program: ProgramNamed("kube-scheduler")}).Steady() {
+		t.Error("a process that may yet prove its term is steady")
 	}
 }
 

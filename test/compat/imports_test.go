@@ -29,7 +29,7 @@ var layers = []struct{ path, imports string }{
 	{"internal/field", "parser"},
 	{"internal/option", "field parser election"},
 	{"internal/stream", "parser election metrics"},
-	{"internal/pipeline", "parser envelope election controlplane field option stream metrics statefile"},
+	{"internal/pipeline", "parser envelope match election controlplane field option stream metrics statefile"},
 	{"plugin/enrich", "pipeline envelope option field event metrics"},
 	{"plugin/forward", "enrich event"},
 	{"plugin", "enrich forward metrics"},
