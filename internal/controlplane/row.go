@@ -60,7 +60,7 @@ func by(program Program, rows []row) []row {
 
 func mentions(text []byte, phrases ...string) bool {
 	return slices.ContainsFunc(phrases, func(phrase string) bool {
-		_, _, found := scan.Cut(text, []byte(phrase))
+		_, _, found := new(scan.NewPhrase([]byte(phrase))).Cut(text)
 		return found
 	})
 }

@@ -44,7 +44,7 @@ func IsWord(text []byte) bool {
 // pattern is literal text with placeholders. It is anchored at both ends of the
 // first line, since a line that quotes a message is not that message.
 type pattern struct {
-	literals [][]byte // one more than holes
+	literals []scan.Phrase // one more than holes
 	holes    []hole
 }
 
@@ -58,7 +58,7 @@ func compilePattern(text string, slots []Slot) (pattern, error) {
 	var p pattern
 	for {
 		literal, rest, found := strings.Cut(text, "<")
-		p.literals = append(p.literals, []byte(literal))
+		p.literals = append(p.literals, scan.NewPhrase([]byte(literal)))
 		if !found {
 			return p, nil
 		}
@@ -72,9 +72,9 @@ func compilePattern(text string, slots []Slot) (pattern, error) {
 	}
 }
 
-func (p *pattern) prefix() []byte { return p.literals[0] }
+func (p *pattern) prefix() []byte { return p.literals[0].Text }
 
-func (p *pattern) suffix() []byte { return p.literals[len(p.literals)-1] }
+func (p *pattern) suffix() []byte { return p.literals[len(p.literals)-1].Text }
 
 // mayMatch turns most other text away by the bytes around the prefix's end.
 func (p *pattern) mayMatch(text []byte) bool {
@@ -102,7 +102,7 @@ func (p *pattern) match(text []byte, found *Captures) bool {
 		if i == last {
 			found[h.slot], ok = bytes.CutSuffix(text, p.suffix())
 		} else {
-			found[h.slot], text, ok = scan.Cut(text, p.literals[i+1])
+			found[h.slot], text, ok = p.literals[i+1].Cut(text)
 		}
 		if !ok || h.span == Word && !IsWord(found[h.slot]) {
 			return false

@@ -1,6 +1,9 @@
 package scan
 
-import "bytes"
+import (
+	"bytes"
+	"math"
+)
 
 // commonness ranks bytes by how often log messages have them. The rarest are 0.
 var commonness = func() (ranks [256]uint8) {
@@ -13,23 +16,34 @@ var commonness = func() (ranks [256]uint8) {
 // mostStops is where Cut gives up on a byte that is not rare in this text.
 const mostStops = 8
 
-// Cut is bytes.Cut for a phrase in a message. That stops at each of the
-// phrase's first letters, and this only at its rarest.
-func Cut(text, phrase []byte) (before, after []byte, found bool) {
-	rarest := 0
-	for i := 1; i < len(phrase) && commonness[phrase[rarest]] > 0; i++ {
-		if commonness[phrase[i]] < commonness[phrase[rarest]] {
-			rarest = i
+// Phrase is a text to look for in messages. bytes.Cut stops at each of its
+// first letters, and a Phrase only at its rarest.
+type Phrase struct {
+	Text   []byte
+	rarest int
+}
+
+// NewPhrase does not copy text.
+func NewPhrase(text []byte) Phrase {
+	rarest, least := 0, uint8(math.MaxUint8)
+	for i, c := range text {
+		if commonness[c] < least {
+			rarest, least = i, commonness[c]
 		}
 	}
-	for at, stops := 0, 0; stops < mostStops && len(phrase) > 0; at, stops = at+1, stops+1 {
-		distance := bytes.IndexByte(text[min(at+rarest, len(text)):], phrase[rarest])
+	return Phrase{text, rarest}
+}
+
+// Cut is bytes.Cut(text, p.Text).
+func (p *Phrase) Cut(text []byte) (before, after []byte, found bool) {
+	for at, stops := 0, 0; stops < mostStops && len(p.Text) > 0; at, stops = at+1, stops+1 {
+		distance := bytes.IndexByte(text[min(at+p.rarest, len(text)):], p.Text[p.rarest])
 		if distance < 0 {
 			return text, nil, false
 		}
-		if at += distance; bytes.HasPrefix(text[at:], phrase) {
-			return text[:at], text[at+len(phrase):], true
+		if at += distance; bytes.HasPrefix(text[at:], p.Text) {
+			return text[:at], text[at+len(p.Text):], true
 		}
 	}
-	return bytes.Cut(text, phrase)
+	return bytes.Cut(text, p.Text)
 }

@@ -17,7 +17,7 @@ func TestCutAgreesWithBytesCut(t *testing.T) {
 	}
 	for range 20000 {
 		text, phrase := text(80), text(5)
-		before, after, found := Cut(text, phrase)
+		before, after, found := new(NewPhrase(phrase)).Cut(text)
 		if wantBefore, wantAfter, want := bytes.Cut(text, phrase); found != want || !bytes.Equal(before, wantBefore) || !bytes.Equal(after, wantAfter) {
 			t.Fatalf("%q cuts %q into %q and %q, %t", phrase, text, before, after, found)
 		}
