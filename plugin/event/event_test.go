@@ -69,6 +69,9 @@ func checkNextLine(t *testing.T, r *Reader) {
 	t.Helper()
 	again := Reader{Members: make([]Member, 0, 1), chunk: r.chunk, end: r.start}
 	text, unixMicro := again.NextLine()
+	if r.IsLine() != (text != nil) {
+		t.Fatalf("IsLine is %t where NextLine gives %q", r.IsLine(), text)
+	}
 	if text != nil && (!reflect.DeepEqual(&again, r) || !bytes.Equal(text, r.Text(&r.Members[0])) || unixMicro != r.UnixMicro()) {
 		t.Fatalf("NextLine gives %q at %d and leaves %+v; Next leaves %+v", text, unixMicro, again, *r)
 	}

@@ -82,3 +82,12 @@ func (r *Reader) NextLine() (text []byte, unixMicro int64) {
 	m.start, m.key, m.value, m.text, m.end = l.time+memberAt, l.time+memberAt+1, l.time+valueAt, l.text, l.end
 	return r.chunk[l.text:l.end], int64(seconds)*1e6 + int64(binary.BigEndian.Uint32(r.chunk[r.timeEnd-4:r.timeEnd])/1000)
 }
+
+// IsLine reports whether the current event is a Line.
+//
+// Deprecated: use NextLine.
+func (r *Reader) IsLine() bool {
+	before := Reader{chunk: r.chunk, end: r.start}
+	l, _ := before.PeekLine()
+	return l.Exists() && l.end == r.end
+}
