@@ -28,8 +28,9 @@ type logReader struct {
 	enricher  *lineEnricher
 	collector *timeline.Collector
 
-	log *timeline.Log
-	tag string // unlike any other log's, and ends in its path, which may tell the program
+	log    *timeline.Log
+	tag    string // unlike any other log's, and ends in its path, which may tell the program
+	record timeline.Record
 
 	logs, files, lines int
 }
@@ -40,10 +41,10 @@ func (r *logReader) begin(name, file string, first bool) export.Emit {
 		r.logs++
 		r.log, r.tag = r.collector.Begin(name), strconv.Itoa(r.logs)+"/"+file
 	}
-	log, tag, record := r.log, r.tag, &timeline.Record{File: file}
+	log, tag, record := r.log, r.tag, &r.record
 	return func(line *savedlog.Line, stored *export.Record) error {
 		r.lines++
-		record.Line, record.Text, record.Time = line.Number, line.Text, line.Time
+		record.File, record.Line, record.Text, record.Time = file, line.Number, line.Text, line.Time
 		record.Source, record.Origin = line.Source, (*timeline.Origin)(line.Origin)
 		record.Run, record.Exported, record.Fields = "", stored != nil, nil
 		if stored != nil {

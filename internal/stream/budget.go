@@ -63,7 +63,7 @@ var namespacePattern = regexp.MustCompile(`^[\w.-]*$`)
 
 // namespaceNamed bounds a name that comes from a record.
 func namespaceNamed(name []byte) string {
-	const maxNamespaceBytes = 63 // as a count in the pattern, this would take 250 KB
+	const maxNamespaceBytes = 63 // a count in the pattern would compile to as many copies
 	if len(name) > maxNamespaceBytes || !namespacePattern.Match(name) {
 		return otherNamespace
 	}
